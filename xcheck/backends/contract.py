@@ -1,0 +1,174 @@
+"""What one API promises, on one release, device and mode, for any given input."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias, cast, get_args
+
+from xcheck.backends.dialect import Api, Dialect, Mode, Rule
+from xcheck.generate.probes import BEFORE_START, NEGATIVE, PAST_END
+from xcheck.generate.space import Space
+from xcheck.oracle.comparison import Allowances
+from xcheck.oracle.flow import MODE_READINGS, Behaviour, Reading
+from xcheck.spec.case import DERIVATIVES, OPERANDS, VIEWS
+from xcheck.spec.conditions import Condition
+from xcheck.spec.vocabulary import Features, with_kinds
+
+Status: TypeAlias = Literal["defined", "must_raise", "unspecified", "unsupported", "not_run"]
+RAISES = "raises"
+
+_DERIVATIVE_HOOKS = {"backward": "vjp", "second_backward": "vjp", "forward_mode": "jvp", "second_order": "second_order"}
+_OPTIONAL_PHASES = frozenset(["forward_mode", "second_order"])
+_DERIVATIVE_FEATURES = with_kinds(["derivative"])
+_INDEX_FEATURES = with_kinds(["negative_index", "outside_index"])
+_BUILT_IN_FEATURES = _INDEX_FEATURES | {"invalid", "empty_axis", "nothing_moved"} | {f"mode={m}" for m in MODE_READINGS}
+_WEIGHTS = {"float32": 6.0, "float64": 2.0, "float16": 1.5, "bfloat16": 1.5}
+_INDEX_WEIGHTS = {"int64": 5.0, "int32": 3.0}
+_UNPROMISED_WEIGHT = 0.4
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """What passes for one input."""
+
+    status: Status
+    source: str = ""
+    reading: Reading = MODE_READINGS["raise"]
+    allow: Allowances = frozenset()
+    may_refuse: frozenset[str] = _OPTIONAL_PHASES  # the phases in which an error is acceptable
+    about: Condition | None = None  # the inputs for which the same refusal is to be expected
+
+
+NOT_RUN = Ruling("not_run")
+
+
+class Contract:
+    def __init__(self, dialect: Dialect, api: Api, version: str, hooks: Collection[str], device: str, mode: Mode):
+        self.api = api
+        self.space = _space(dialect, api, hooks)
+        self.pace = dialect.file.pace[mode]
+        self.not_implemented = dialect.file.not_implemented
+        self.requires = Condition.parse(api.requires)
+        rules = [rule for rule in dialect.rules_of(api) if rule.applies(version, device, mode)]
+        for category, promised in (("index_dtype", api.index_dtypes), ("dtype", api.dtypes)):
+            rules += [
+                Rule(source=api.source, when=[f"{category}={name}"], then="unsupported")
+                for name in self.space.categories[category]
+                if promised is not None and name not in promised
+            ]
+        self.rules = [(Condition.parse(rule.when), rule) for rule in rules]
+        self._relevant = _BUILT_IN_FEATURES.union(
+            *self.requires.terms, *(term for condition, _ in self.rules for term in condition.terms)
+        )
+        self._behaviours: dict[str, str] = {}
+        self._rulings: dict[Features, Ruling] = {}
+
+    def learn(self, behaviours: dict[str, str]) -> None:
+        """Take in what the probes saw. Where the docs are silent, gradients are held to that."""
+        self._behaviours = behaviours
+        self._rulings.clear()
+
+    def rule_on(self, features: Features) -> Ruling:
+        key = features & self._relevant
+        if key not in self._rulings:
+            self._rulings[key] = self._rule_on(key)
+        return self._rulings[key]
+
+    def expresses(self, features: Features) -> bool:
+        return self.requires.holds(features) and not any(
+            rule.then == "inexpressible" and condition.holds(features) for condition, rule in self.rules
+        )
+
+    def _rule_on(self, features: Features) -> Ruling:
+        if not self.expresses(features):
+            return NOT_RUN
+        rules = [(condition, rule) for condition, rule in self.rules if condition.holds(features)]
+        (mode,) = [mode for mode in MODE_READINGS if f"mode={mode}" in features]
+        reading, outside_defined = MODE_READINGS[mode], mode != "raise"
+        for _, rule in rules:
+            reading = Reading(rule.negative or reading.negative, rule.outside or reading.outside)
+            outside_defined |= rule.outside is not None
+        allow = frozenset(allowance for _, rule in rules for allowance in rule.allow)
+        ruling = Ruling("defined", self.api.source, reading, allow)
+        silent = [condition for condition, rule in rules if rule.then == "unspecified"]
+        raises = [rule for _, rule in rules if rule.then == RAISES]
+        bad_index = "outside_index" in features and not outside_defined
+        if (
+            ("empty_axis" in features and reading.outside in ("wraps", "clamps"))
+            or ("nothing_moved" in features and (bad_index or (raises and not features.isdisjoint(_INDEX_FEATURES))))
+            or any(all(term.isdisjoint(_INDEX_FEATURES) for term in condition.terms) for condition in silent)
+        ):
+            return NOT_RUN
+        if raises and not silent:
+            return Ruling("must_raise", raises[0].source)
+        if "invalid" in features or raises:
+            return NOT_RUN
+        for condition, rule in rules:
+            if rule.then == "unsupported":
+                only_derivatives = any(term <= _DERIVATIVE_FEATURES for term in condition.terms)
+                phases = ruling.may_refuse.union(DERIVATIVES, () if only_derivatives else ["forward"])
+                if phases != ruling.may_refuse:
+                    ruling = replace(ruling, status="unsupported", may_refuse=phases, about=condition)
+        return self._as_observed(ruling, features, silent, bad_index) if silent or bad_index else ruling
+
+    def _as_observed(self, ruling: Ruling, features: Features, silent: list[Condition], bad_index: bool) -> Ruling:
+        """An input that the docs are silent on is worth running only if the probes saw a behaviour with a name."""
+        unspecified = frozenset[str]().union(*(term for condition in silent for term in condition.terms))
+        reading = ruling.reading
+        if "negative_index" in unspecified:
+            seen = self._behaviours.get(NEGATIVE)
+            # What refused the probes may still accept another input, and then it most likely wraps.
+            if seen != RAISES and seen not in get_args(Behaviour):
+                return NOT_RUN
+            reading = reading._replace(negative=cast(Behaviour, "wraps" if seen == RAISES else seen))
+        if "outside_index" in features and (bad_index or unspecified & _INDEX_FEATURES - {"negative_index"}):
+            sides = {"index_past_end": PAST_END, "index_before_start": BEFORE_START}
+            behaviours = {self._behaviours.get(topic) for side, topic in sides.items() if side in features}
+            if len(behaviours) != 1 or not behaviours <= set(get_args(Behaviour)) or "empty_axis" in features:
+                return NOT_RUN
+            reading = reading._replace(outside=cast(Behaviour, behaviours.pop()))
+        about = ruling.about or (silent[0] if silent else Condition.parse(["outside_index"]))
+        return Ruling("unspecified", ruling.source, reading, ruling.allow, ruling.may_refuse | {"forward"}, about)
+
+
+def _space(dialect: Dialect, api: Api, hooks: Collection[str]) -> Space:
+    op, file = dialect.op_of(api), dialect.file
+    operands = [name for name in ("data", "updates")[: 1 + op.scatters] if name != "data" or api.data is None]
+    differentiable = tuple(name for name in operands if api.gradients is None or name in api.gradients)
+    derivatives = tuple(name for name in DERIVATIVES if differentiable and _DERIVATIVE_HOOKS[name] in hooks)
+    never = {f"{operand}_{view}" for operand in OPERANDS for view in VIEWS if view not in file.views}
+    absent = {
+        "view": not file.views,
+        "data_expanded": api.in_place,
+        "data_view": api.data is not None,
+        "updates_view": not op.scatters,
+        "cotangent_view": not derivatives,
+        "invalid": not any(rule.then == RAISES and _mentions(rule, "invalid") for rule in dialect.rules_of(api)),
+    }
+    return Space(
+        op,
+        tuple(dialect.variants_of(api)),
+        dtypes=_weights(file.dtypes, api.dtypes, _WEIGHTS),
+        index_dtypes=_weights(file.index_dtypes, api.index_dtypes, _INDEX_WEIGHTS),
+        ranks=tuple(api.ranks),
+        index_ranks=None if api.index_ranks is None else tuple(api.index_ranks),
+        fixed_data=api.data,
+        derivatives=derivatives,
+        differentiable=differentiable,
+        always=frozenset[str]().union(*Condition.parse(api.requires).terms),
+        never=with_kinds(never.union(filter(absent.__getitem__, absent), _forbidden(dialect.rules_of(api)))),
+    )
+
+
+def _mentions(rule: Rule, family: str) -> bool:
+    return any(term <= with_kinds([family]) for term in Condition.parse(rule.when).terms)
+
+
+def _forbidden(rules: list[Rule]) -> list[str]:
+    """The features that make a case inexpressible all by themselves, wherever it runs."""
+    everywhere = [rule for rule in rules if not (rule.versions or rule.devices or rule.modes)]
+    conditions = [Condition.parse(rule.when) for rule in everywhere if rule.then == "inexpressible"]
+    return [name for condition in conditions if len(condition.terms) == 1 for name in condition.terms[0]]
+
+
+def _weights(held: list[str], promised: list[str] | None, common: dict[str, float]) -> dict[str, float]:
+    return {name: common.get(name, 1) if promised is None or name in promised else _UNPROMISED_WEIGHT for name in held}

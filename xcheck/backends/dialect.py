@@ -1,0 +1,223 @@
+"""Dialect files: a framework's APIs, what each promises, and how to install it."""
+
+import importlib.util
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias
+
+import msgspec
+from packaging.specifiers import SpecifierSet
+from packaging.version import InvalidVersion, Version
+
+from xcheck.errors import UsageError, unknown
+from xcheck.generate.space import RANKS, FixedData, variants_of
+from xcheck.oracle.comparison import Allowance
+from xcheck.oracle.flow import Behaviour
+from xcheck.spec.case import VIEWS
+from xcheck.spec.conditions import Condition
+from xcheck.spec.dtypes import INDEX_DTYPES, VALUE_DTYPES
+from xcheck.spec.files import SPECS, blaming, read_toml
+from xcheck.spec.ops import Attrs, Op, load_op
+
+ENTRY_POINT_GROUP = "xcheck.backends"
+ADAPTERS = Path(__file__).resolve().parents[1] / "worker" / "adapters"
+FLAT = "flat"  # axis=None, which TOML cannot write
+
+Mode: TypeAlias = Literal["eager", "compiled"]
+Positive: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
+Rank: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=8)]
+
+
+class _Table(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class Scoped(_Table, kw_only=True):
+    """Something that holds only for some releases, device kinds or modes. Unset means all."""
+
+    versions: str = ""
+    devices: list[str] | None = None
+    modes: list[Mode] | None = None
+
+    def __post_init__(self) -> None:
+        SpecifierSet(self.versions)
+
+    def applies(self, version: str | None, device: str, mode: Mode | None = None) -> bool:
+        return (
+            (version is None or in_range(version, self.versions))
+            and (self.devices is None or device_kind(device) in self.devices)
+            and (self.modes is None or mode is None or mode in self.modes)
+        )
+
+
+class Install(Scoped, kw_only=True):
+    requirements: list[str]  # `{version}` stands for the release
+    python: str = ""
+
+
+class Pace(_Table, kw_only=True):
+    """How to spend a budget in one mode, given what a call and a compilation cost."""
+
+    cases: Positive = 2000  # the default budget of an API
+    patience: Annotated[float, msgspec.Meta(gt=0)] = 1  # CPU seconds after which a small batch is suspected to hang
+    min_cases_per_batch: Positive = 1
+    max_cases_per_batch: Positive = 48
+    batches_per_shape: Positive = 1
+    shapes_per_signature: Positive = 1  # a signature is the attributes, dtypes, ranks and kind of derivative
+    triage_calls: Positive = 400  # the most calls to spend on shrinking one failure, and again on its trigger
+    all_probes: bool = True  # whether a campaign also runs the probes that only the differences need
+
+
+class Rule(Scoped, kw_only=True):
+    """A departure from the spec."""
+
+    source: str
+    apis: tuple[str, ...] = ("*",)
+    when: list[str] = []
+    then: Literal["raises", "unspecified", "unsupported", "inexpressible"] | None = None
+    negative: Behaviour | None = None
+    outside: Behaviour | None = None
+    allow: list[Allowance] = []
+
+
+class Api(Scoped, kw_only=True):
+    name: str
+    call: str  # the adapter's function
+    op: str
+    source: str  # where its promise is written
+    like: str | None = None  # the API whose kernel this one shares, and whose entry and rules it starts from
+    attrs: dict[str, Any] | list[dict[str, Any]] = {}
+    dtypes: list[str] | None = None  # those that the docs promise
+    index_dtypes: list[str] | None = None
+    ranks: list[Rank] = msgspec.field(default_factory=lambda: list(RANKS))
+    index_ranks: list[Rank] | None = None
+    data: FixedData | None = None
+    requires: list[str] = []
+    in_place: bool = False
+    gradients: list[Literal["data", "updates"]] | None = None
+
+
+class _DialectFile(_Table, kw_only=True):
+    module: str
+    version: str
+    apis: list[dict[str, Any]]
+    installs: list[Install] = []
+    no_install: str = ""  # what to do instead, if there are no installs
+    prefixes: list[str] = []  # other spellings of the first part of an API's name
+    dtypes: list[str] = msgspec.field(default_factory=lambda: list(VALUE_DTYPES))  # those that a tensor can hold
+    index_dtypes: list[str] = msgspec.field(default_factory=lambda: list(INDEX_DTYPES))
+    views: list[str] = []
+    not_implemented: list[str] = []  # parts of the messages with which it cleanly refuses a dtype
+    pace: dict[Mode, Pace] = msgspec.field(default_factory=lambda: {"eager": Pace()})
+    rules: list[Rule] = []
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str
+    adapter: Path
+    folder: Path  # that the paths of ops are relative to
+    file: _DialectFile
+    apis: dict[str, Api]
+
+    def op_of(self, api: Api) -> Op:
+        return load_op(self.folder / api.op if api.op.endswith(".toml") else api.op)
+
+    def variants_of(self, api: Api) -> list[Attrs]:
+        tables = api.attrs if isinstance(api.attrs, list) else [api.attrs]
+        choices = [{name: _choices(name, values) for name, values in table.items()} for table in tables]
+        return [variant for table in choices for variant in variants_of(self.op_of(api), table)]
+
+    def rules_of(self, api: Api) -> list[Rule]:
+        names = [api.name, api.like or api.name]
+        return [rule for rule in self.file.rules if any(fnmatchcase(n, glob) for n in names for glob in rule.apis)]
+
+    def find(self, name: str) -> list[Api]:
+        """The APIs that a user may mean: by full name, with another prefix, or with the prefix left out."""
+        prefix, _, rest = name.partition(".")
+        tails = {name, rest} if prefix in (self.name, *self.file.prefixes) else {name}
+        return [api for api in self.apis.values() if api.name == name or api.name.partition(".")[2] in tails]
+
+
+def _choices(name: str, values: Any) -> list[Any]:
+    listed = values if isinstance(values, list) else [values]
+    return [None if name == "axis" and value == FLAT else value for value in listed]
+
+
+def device_kind(device: str) -> str:
+    return device.partition(":")[0]
+
+
+def in_range(version: str, specifier: str) -> bool:
+    """A pre-release or a local build counts as its release; a version that cannot be read counts as the newest."""
+    try:
+        release = Version(version).base_version
+    except InvalidVersion:
+        release = "999999"
+    return SpecifierSet(specifier).contains(release)
+
+
+def dialect_names() -> list[str]:
+    built_in = sorted(path.stem for path in (SPECS / "dialects").glob("*.toml"))
+    return list(dict.fromkeys([*built_in, *sorted(entry_points(group=ENTRY_POINT_GROUP).names)]))
+
+
+@cache
+def load_dialect(name: str) -> Dialect:
+    if name not in dialect_names():
+        raise unknown("backend", name, dialect_names())
+    if (path := SPECS / "dialects" / f"{name}.toml").is_file():
+        return read_dialect(name, path, ADAPTERS / f"{name.replace('-', '_')}.py")
+    package = entry_points(group=ENTRY_POINT_GROUP)[name].module
+    with blaming(f"the entry point of backend {name!r}"):
+        try:
+            spec = importlib.util.find_spec(package)  # finds it without importing it, and with it a framework
+        except ImportError:
+            spec = None
+        if spec is None or not spec.submodule_search_locations:
+            raise UsageError(f"{package} must be a package that holds dialect.toml and adapter.py")
+    folder = Path(next(iter(spec.submodule_search_locations)))
+    return read_dialect(name, folder / "dialect.toml", folder / "adapter.py")
+
+
+def read_dialect(name: str, path: Path, adapter: Path) -> Dialect:
+    file = read_toml(path, _DialectFile)
+    dialect = Dialect(name, adapter, path.parent, file, {})
+    tables: dict[str, dict[str, Any]] = {}
+    with blaming(path):
+        _check_names("dtype", file.dtypes, VALUE_DTYPES)
+        _check_names("index dtype", file.index_dtypes, INDEX_DTYPES)
+        _check_names("view", file.views, VIEWS)
+        for table in file.apis:
+            with blaming(table.get("name", "an API without a name")):
+                if "like" in table:
+                    _check_names("earlier API", [table["like"]], list(tables))
+                    table = tables[table["like"]] | table
+                api = msgspec.convert(table, Api)
+                _check_api(dialect, api)
+            tables[api.name], dialect.apis[api.name] = table, api
+        for rule in file.rules:
+            Condition.parse(rule.when)
+            for pattern in rule.apis:
+                if not any(fnmatchcase(api, pattern) for api in dialect.apis):
+                    raise unknown("API in a rule", pattern, dialect.apis)
+    return dialect
+
+
+def _check_api(dialect: Dialect, api: Api) -> None:
+    if api.name in dialect.apis:
+        raise UsageError("listed twice")
+    _check_names("dtype", api.dtypes or [], VALUE_DTYPES)
+    _check_names("index dtype", api.index_dtypes or [], INDEX_DTYPES)
+    Condition.parse(api.requires)
+    if not dialect.variants_of(api) or not api.ranks:
+        raise UsageError("attrs and ranks leave nothing to call")
+
+
+def _check_names(what: str, names: list[str], choices: tuple[str, ...] | list[str]) -> None:
+    for name in names:
+        if name not in choices:
+            raise unknown(what, name, choices)

@@ -1,0 +1,147 @@
+"""The cached environments that uv makes, one for each release of a framework."""
+
+import configparser
+import hashlib
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+from packaging.specifiers import SpecifierSet
+
+from xcheck.errors import BackendError
+
+_READY = "xcheck-ready"  # written last, so that an environment without it is never used
+_ERROR_LINES = 8
+# uv does not read pip's settings.
+_PIP_TO_UV = {"index-url": "UV_DEFAULT_INDEX", "find-links": "UV_FIND_LINKS", "cert": "SSL_CERT_FILE"}
+
+
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("xcheck") / "envs"
+
+
+@dataclass(frozen=True)
+class Environment:
+    label: str  # NAME@VERSION
+    requirements: tuple[str, ...]
+    python_range: str
+
+    @property
+    def folder(self) -> Path:
+        digest = hashlib.sha256(repr((self.requirements, self.python_range)).encode()).hexdigest()
+        return cache_folder() / f"{self.label}-{digest[:8]}"
+
+    @property
+    def python(self) -> Path:
+        return self.folder / "bin" / "python"
+
+    @property
+    def ready(self) -> bool:
+        return is_ready(self.folder)
+
+    def ensure(self, progress: Callable[[str], None]) -> None:
+        """Make the environment, unless it is there or another process makes it first."""
+        if self.ready:
+            return
+        try:
+            lock = _lock(self.folder)
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                progress("waiting for another xcheck to install it")
+                lock.acquire()
+            try:
+                if not self.ready:
+                    self._make(progress)
+            finally:
+                lock.release()
+        except OSError as error:
+            raise BackendError(f"cannot install {self.label} in {cache_folder()}: {error.strerror}") from None
+
+    def _make(self, progress: Callable[[str], None]) -> None:
+        suits = SpecifierSet(self.python_range).contains(platform.python_version(), prereleases=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
+        try:
+            self._uv(progress, "venv", "--python", sys.executable if suits else self.python_range, str(self.folder))
+            self._uv(progress, "pip", "install", "--compile-bytecode", "--python", str(self.python), *self.requirements)
+            (self.folder / _READY).write_text("\n".join(self.requirements))
+        except BaseException:
+            shutil.rmtree(self.folder, ignore_errors=True)
+            raise
+
+    def _uv(self, progress: Callable[[str], None], *arguments: str) -> None:
+        from uv import find_uv_bin
+
+        lines = []
+        with subprocess.Popen(
+            [find_uv_bin(), "--color=never", *arguments],
+            cwd=cache_folder(),  # away from the uv settings of whatever project the user is in
+            env=_pip_settings() | dict(os.environ),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        ) as process:
+            try:
+                for line in process.stdout or ():
+                    lines.append(line.rstrip())
+                    progress(line.strip())
+            except BaseException:
+                process.kill()
+                raise
+        if process.returncode:
+            said = "\n".join(line for line in lines[-_ERROR_LINES:] if not line.startswith("Using "))
+            raise BackendError(f"could not install {self.label}. uv says:\n{said}")
+
+
+def _pip_settings() -> dict[str, str]:
+    config = configparser.RawConfigParser(strict=False)
+    folders = (
+        platformdirs.site_config_path("pip"),
+        Path("/etc"),
+        Path.home() / ".pip",
+        platformdirs.user_config_path("pip"),
+    )
+    try:
+        config.read([*(folder / "pip.conf" for folder in folders), os.environ.get("PIP_CONFIG_FILE", "")])
+    except (configparser.Error, UnicodeDecodeError) as error:
+        raise BackendError(f"cannot read pip's settings: {error}") from None
+    settings = {}
+    for option, variable in _PIP_TO_UV.items():
+        from_file = config.get("install", option, fallback=config.get("global", option, fallback=""))
+        value = os.environ.get(f"PIP_{option.upper().replace('-', '_')}", from_file)
+        if option == "find-links":
+            value = ",".join(
+                link if "://" in link else str(Path(link).expanduser().resolve()) for link in value.split()
+            )
+        if value:
+            settings[variable] = value
+    return settings
+
+
+def _lock(folder: Path) -> FileLock:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(folder.with_name(f".{folder.name}.lock"))
+
+
+def is_ready(folder: Path) -> bool:
+    return (folder / _READY).is_file() and (folder / "bin" / "python").exists()
+
+
+def cached() -> list[tuple[str, Path]]:
+    """The label and the folder of each environment in the cache, half-made ones too."""
+    return [(folder.name.rpartition("-")[0], folder) for folder in sorted(cache_folder().glob("[!.]*@*-*"))]
+
+
+def remove(folder: Path) -> None:
+    with _lock(folder):
+        (folder / _READY).unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)

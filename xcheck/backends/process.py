@@ -1,0 +1,211 @@
+"""The controller's end of fork servers and their workers."""
+
+import atexit
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from xcheck.backends.backend import Backend
+from xcheck.errors import BackendError
+from xcheck.worker.calls import Message
+from xcheck.worker.wire import receive, send
+
+BOOT = Path(__file__).resolve().parents[1] / "worker" / "boot.py"
+START_SECONDS = 300
+MEMORY_BYTES = 4 * 2**30  # that a CPU worker may take beyond the framework itself
+_RETRIES = 6  # after a kill from outside
+_FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP)
+_DEFAULT_VARIABLES = {
+    # Races need two threads, and a few are enough. Idle ones must not spin.
+    "OMP_NUM_THREADS": str(min(4, max(2, os.cpu_count() or 2))),
+    "OMP_WAIT_POLICY": "PASSIVE",
+    "KMP_BLOCKTIME": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+@dataclass(frozen=True)
+class Death:
+    hung: bool
+    detail: str
+
+
+class Host:
+    """A fork server: a process that has imported a framework and run nothing."""
+
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+        self._process: subprocess.Popen[bytes] | None = None
+        self.start()
+
+    def start(self) -> None:
+        self.close()
+        backend = self.backend
+        self._control, theirs = socket.socketpair()
+        self._control.settimeout(START_SECONDS)
+        variables = _DEFAULT_VARIABLES | dict(os.environ) | dict(backend.variables)
+        if backend.environment is not None and not backend.imports:
+            variables.pop("PYTHONPATH", None)
+        with tempfile.TemporaryFile() as log:
+            try:
+                with theirs:
+                    self._process = subprocess.Popen(
+                        [backend.python, str(BOOT), str(theirs.fileno())],
+                        pass_fds=[theirs.fileno()],
+                        env=variables,
+                        stdin=subprocess.DEVNULL,
+                        stdout=log,
+                        stderr=log,
+                        start_new_session=True,  # Ctrl-C is for the controller, and one kill ends the whole family
+                    )
+                send(self._control, setup_message(backend))
+                self.info: Message = receive(self._control)
+            except (OSError, EOFError) as error:
+                log.seek(0)
+                said = log.read().decode(errors="replace").strip().splitlines()[-3:]
+                self.info = {"error": "\n".join(said) or str(error) or "the process died"}
+        if "error" in self.info:
+            self.close()
+            raise BackendError(f"cannot start {backend.label} in {backend.python}: {self.info['error']}")
+
+    def worker(self, target: Message) -> "Worker":
+        return Worker(self, target)
+
+    def fork(self) -> tuple[int, socket.socket]:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            try:
+                return self._fork(theirs), ours
+            except (OSError, EOFError):
+                self.start()
+                return self._fork(theirs), ours
+
+    def _fork(self, channel: socket.socket) -> int:
+        socket.send_fds(self._control, [b"f"], [channel.fileno()])
+        return int(receive(self._control))
+
+    def reap(self, pid: int) -> int:
+        """Kill a worker if it still lives, and return its exit code."""
+        try:
+            self._control.sendall(b"k")
+            send(self._control, pid)
+            return int(receive(self._control))
+        except (OSError, EOFError):
+            self.close()
+            return -signal.SIGKILL
+
+    def close(self) -> None:
+        if self._process is not None:
+            self._control.close()
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+            self._process = None
+
+
+def setup_message(backend: Backend) -> Message:
+    sys_path = None if backend.sys_path is None else list(backend.sys_path)
+    return {
+        "adapter": str(backend.adapter),
+        "imports": backend.imports,
+        "sys_path": sys_path,
+        "additions": backend.additions,
+    }
+
+
+class Worker:
+    """Runs requests for one target in a process that is forked when needed, and again after it dies or retires."""
+
+    def __init__(self, host: Host, target: Message) -> None:
+        self.host = host
+        self.target = target | {"memory": MEMORY_BYTES if target["device"] == "cpu" else None}
+        self._child: tuple[int, socket.socket] | None = None
+
+    @property
+    def is_fresh(self) -> bool:
+        return self._child is None
+
+    def ask(self, request: Message, cpu_seconds: float) -> Any:
+        """The reply, or a Death. A process that waits, and so uses no CPU, gets three times as long."""
+        for _ in range(_RETRIES):
+            try:
+                channel = self._channel()
+                channel.settimeout(3 * cpu_seconds + 0.5)
+                send(channel, request | {"cpu_seconds": cpu_seconds})
+                return receive(channel)
+            except TimeoutError:
+                self.retire()
+                return Death(True, f"no answer within {3 * cpu_seconds + 0.5:.1f} s")
+            except (OSError, EOFError):
+                code = self.retire()
+            if code not in _FROM_OUTSIDE:
+                break
+        if code == -signal.SIGPROF:
+            return Death(True, f"still running after {cpu_seconds:.1f} s of CPU time")
+        return Death(False, f"the process died: {signal.strsignal(-code) if code < 0 else f'exit status {code}'}")
+
+    def _channel(self) -> socket.socket:
+        if self._child is None:
+            self._child = self.host.fork()
+            channel = self._child[1]
+            channel.settimeout(START_SECONDS)
+            send(channel, self.target)
+            if error := receive(channel).get("error"):
+                self.retire()
+                raise BackendError(f"{self.host.backend.label} cannot run on {self.target['device']}: {error}")
+        return self._child[1]
+
+    def retire(self) -> int:
+        """End the process, so that the next request gets a fresh one."""
+        if self._child is None:
+            return -signal.SIGKILL
+        (pid, channel), self._child = self._child, None
+        with channel:
+            return self.host.reap(pid)
+
+
+_MOST_HOSTS = 6
+_local = threading.local()  # a Dask worker runs units in threads
+
+
+def host_for(backend: Backend) -> Host:
+    """This thread's fork server for a backend. The least recently used ones are closed."""
+    hosts: dict[Backend, Host] = vars(_local).setdefault("hosts", {})
+    if not hosts:
+        atexit.register(_close, hosts)
+    hosts[backend] = hosts.pop(backend, None) or Host(backend)
+    if len(hosts) > _MOST_HOSTS:
+        hosts.pop(next(iter(hosts))).close()
+    return hosts[backend]
+
+
+def close_hosts() -> None:
+    _close(vars(_local).get("hosts", {}))
+
+
+def _close(hosts: dict[Backend, Host]) -> None:
+    while hosts:
+        hosts.popitem()[1].close()
+
+
+def devices_of(backend: Backend) -> list[str]:
+    worker = host_for(backend).worker(target_message("version"))
+    try:
+        devices = worker.ask({"job": "devices"}, START_SECONDS)
+    finally:
+        worker.retire()
+    return ["cpu"] if isinstance(devices, Death) else list(devices)
+
+
+def target_message(
+    call: str, device: str = "cpu", mode: str = "eager", in_place: bool = False, keywords: list[str] | None = None
+) -> Message:
+    """`keywords` are the attributes to pass; by default those that the adapter's function names."""
+    return {"call": call, "device": device, "mode": mode, "in_place": in_place, "keywords": keywords}

@@ -1,0 +1,1 @@
+"""Searching one API for faults, explaining them, and running many such searches."""

@@ -1,0 +1,114 @@
+"""One unit's worker together with its contract: cases in, verdicts out."""
+
+import time
+from dataclasses import replace
+from types import TracebackType
+from typing import Self
+
+import numpy as np
+
+from xcheck.backends.contract import NOT_RUN, Contract, Ruling
+from xcheck.backends.process import Death, Host, host_for, target_message
+from xcheck.backends.requests import request_for
+from xcheck.campaign.judge import Failure, Verdict, judge
+from xcheck.campaign.model import Phase
+from xcheck.campaign.unit import Unit
+from xcheck.generate.features import measure
+from xcheck.oracle.values import reduces
+from xcheck.spec.case import Batch, Case
+from xcheck.spec.vocabulary import Features
+from xcheck.worker.calls import Message
+
+FIRST_CALL_SECONDS = 20  # a first call may import or compile
+_SECONDS_PER_ELEMENT = 1e-5  # times the patience: enough for a kernel that is a loop in Python
+_HISTORY_BATCHES, _HISTORY_ELEMENTS = 1500, 2**22
+
+
+class Examiner:
+    def __init__(self, unit: Unit, host: Host | None = None) -> None:
+        self.unit = unit
+        self.host = host or host_for(unit.backend)
+        self.version: str = self.host.info["version"]
+        api = unit.api
+        self.contract = Contract(
+            unit.backend.dialect, api, self.version, self.host.info["hooks"], unit.device, unit.mode
+        )
+        self.space = self.contract.space
+        self.worker = self.host.worker(target_message(api.call, unit.device, unit.mode, api.in_place, unit.keywords))
+        self.patience = self.contract.pace.patience
+        self.calls = 0
+        # What this worker process has run, in case one of those cases is to blame for a later failure.
+        self.history: list[Batch] = []
+        self._history_elements = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.worker.retire()
+
+    def measure(self, batch: Batch) -> list[Features]:
+        return measure(batch, self.space.fixed_data is not None)
+
+    def rule_on(self, case: Case, features: Features | None = None) -> Ruling:
+        """For a case that did not come from this unit's generator."""
+        if not self.space.admits(case.batch) or not reduces(case.dtype, case.reduce):
+            return NOT_RUN
+        return self.contract.rule_on(features or self.measure(case.batch)[0])
+
+    def start_afresh(self) -> None:
+        self.worker.retire()
+
+    def keep_history_short(self) -> None:
+        if len(self.history) > _HISTORY_BATCHES or self._history_elements > _HISTORY_ELEMENTS:
+            self.start_afresh()
+        if self.worker.is_fresh:
+            self.history, self._history_elements = [], 0
+
+    def send(self, batch: Batch, haste: float = 1) -> list[Message] | Death:
+        """The worker's raw reply. It gets the usual patience, divided by `haste`."""
+        if self.worker.is_fresh:
+            self.history, self._history_elements = [], 0
+        elements = sum(stack.size for stack in batch.operands.values())
+        self.history.append(batch)
+        self._history_elements += elements
+        seconds = self.patience * (1 + elements * _SECONDS_PER_ELEMENT) / haste
+        self.calls += 1
+        if self.calls > 1:
+            reply: list[Message] | Death = self.worker.ask(request_for(batch), seconds)
+            return reply
+        start = time.perf_counter()
+        reply = self.worker.ask(request_for(batch), max(seconds, FIRST_CALL_SECONDS))
+        if not isinstance(reply, Death):
+            self.patience = max(self.patience, 2 * (time.perf_counter() - start))
+        return reply
+
+    def examine(self, batch: Batch, ruling: Ruling, haste: float = 1) -> Verdict:
+        """If the worker dies, every row fails: which of them killed it is not known."""
+        reply = self.send(batch, haste)
+        if not isinstance(reply, Death):
+            return judge(batch, reply, ruling, self.contract)
+        rows = list(range(len(batch)))
+        verdict = Verdict()
+        phase: Phase = "forward"
+        if batch.derivative:
+            views = {name: view for name, view in batch.views.items() if name != "cotangent"}
+            verdict = self.examine(replace(batch, cotangent=None, derivative=None, wrt=(), views=views), ruling, haste)
+            if any(failure.lethal for failure in verdict.failures.values()):
+                return verdict
+            phase = "forward_mode" if batch.derivative == "forward_mode" else "backward"
+        if phase == "forward" and ruling.status == "unspecified":
+            verdict.unchecked.update(rows)
+        verdict.fail([row for row in rows if row not in verdict.unchecked], _died(reply, phase))
+        return verdict
+
+    def examine_case(self, case: Case, ruling: Ruling, runs: int = 1, haste: float = 1) -> Verdict:
+        """The same case `runs` times over, in one process."""
+        stacks = {name: np.repeat(stack, runs, axis=0) for name, stack in case.batch.operands.items()}
+        return self.examine(case.batch if runs == 1 else replace(case.batch, **stacks), ruling, haste)
+
+
+def _died(death: Death, phase: Phase) -> Failure:
+    if death.hung:
+        return Failure(phase, "hang", "hang" if phase == "forward" else "gradient", death.detail, lethal=True)
+    return Failure(phase, "wrong", "crash" if phase == "forward" else "gradient", death.detail, lethal=True)

@@ -1,0 +1,90 @@
+"""Source text for reproducers: functions quoted from a file, and arrays as literals."""
+
+import ast
+import base64
+import zlib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from xcheck.spec.casefile import to_lists, without_bfloat16
+from xcheck.spec.dtypes import Array
+
+_MOST_LISTED = 64
+_MOST_PERIOD = 16
+
+
+class _Unannotate(ast.NodeTransformer):
+    def visit_arg(self, node: ast.arg) -> ast.arg:
+        return ast.arg(node.arg)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        return ast.copy_location(ast.Assign([node.target], node.value), node) if node.value else node
+
+
+@cache
+def _statements(path: Path) -> list[ast.stmt]:
+    module = _Unannotate().visit(ast.parse(path.read_bytes()))
+    return list(module.body[ast.get_docstring(module) is not None :])
+
+
+def _defined(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return {statement.name}
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        return {(alias.asname or alias.name).partition(".")[0] for alias in statement.names}
+    targets = statement.targets if isinstance(statement, ast.Assign) else []
+    return {target.id for target in targets if isinstance(target, ast.Name)}
+
+
+def _used(statement: ast.AST) -> set[str]:
+    names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    return names - {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
+
+
+def defines(path: Path, name: str) -> bool:
+    return any(name in _defined(statement) for statement in _statements(path))
+
+
+def quote(path: Path, names: Iterable[str]) -> list[str]:
+    """The statements of a file that these names need, with its set-up statements, in the file's order."""
+    statements = _statements(path)
+    needed = set(names)
+    while True:
+        chosen = [one for one in statements if not _defined(one) or _defined(one) & needed]
+        if (used := needed.union(*map(_used, chosen))) == needed:
+            return [ast.unparse(statement) for statement in chosen]
+        needed = used
+
+
+def literal(array: Array) -> str:
+    """An expression for the array that needs only `np`, or `base64` and `zlib` too. bfloat16 is given as float32."""
+    array = without_bfloat16(array)
+    dtype, flat = repr(array.dtype.name), array.ravel()
+    if not array.size:
+        return f"np.zeros({array.shape}, {dtype})"
+    if array.size <= _MOST_LISTED:
+        return f"np.array({_listed(to_lists(array))}, {dtype})"
+    for period in range(1, _MOST_PERIOD + 1):
+        if flat[period:].tobytes() == flat[:-period].tobytes():
+            return f"np.resize({literal(flat[:period])}, {array.shape})"
+    if np.arange(array.size).astype(array.dtype).tobytes() == flat.tobytes():
+        return f"np.arange({array.size}).astype({dtype}).reshape({array.shape})"
+    packed = base64.b64encode(zlib.compress(flat.tobytes(), 9)).decode()
+    return f"np.frombuffer(zlib.decompress(base64.b64decode({packed!r})), {dtype}).reshape({array.shape}).copy()"
+
+
+def _listed(values: object) -> str:
+    if isinstance(values, list):
+        return f"[{', '.join(map(_listed, values))}]"
+    if isinstance(values, str):
+        return (
+            f"complex({values!r})" if values.endswith("j") else values.replace("nan", "np.nan").replace("inf", "np.inf")
+        )
+    return repr(values)

@@ -1,0 +1,64 @@
+"""Running a stored finding's case again. Nothing that a report holds is run as code, its scripts least of all."""
+
+from pathlib import Path
+
+from xcheck.backends.backend import Backend, resolve
+from xcheck.campaign.behaviours import observe
+from xcheck.campaign.examiner import Examiner
+from xcheck.campaign.findings import describe
+from xcheck.campaign.judge import Failure
+from xcheck.campaign.model import Finding, Report
+from xcheck.campaign.triage import Triage
+from xcheck.campaign.unit import Unit
+from xcheck.errors import UsageError, unknown
+from xcheck.generate.probes import index_probes
+from xcheck.spec.casefile import load_case
+from xcheck.spec.files import blaming
+
+
+def findings_named(report: Report, identity: str | None) -> list[Finding]:
+    """All findings, or those whose id starts with `identity`."""
+    chosen = [finding for finding in report.findings if finding.id.startswith(identity or "")]
+    if identity and not chosen:
+        raise unknown("finding", identity, [finding.id for finding in report.findings])
+    return chosen
+
+
+def backend_of(finding: Finding) -> Backend:
+    """The release that the run asked for, else the one at hand. An interpreter named in a report is never started."""
+    label = finding.label if finding.label.startswith(f"{finding.backend}@") else finding.backend
+    if "=" in label:
+        raise UsageError(f"finding {finding.id} has the backend {label!r}, which is not a name")
+    return resolve(label, finding.device)
+
+
+def replay(finding: Finding, folder: Path, backend: Backend) -> Finding | None:
+    """The finding as `backend` shows it now, or None if its case passes. Raises UsageError if it cannot be run."""
+    api = backend.dialect.apis.get(finding.api)
+    mode = next((mode for mode in backend.dialect.file.pace if mode == finding.mode), None)
+    if api is None or mode is None:
+        raise UsageError(
+            f"{backend.name} has no {finding.mode} API {finding.api}. If a test found this, run that test."
+        )
+    with blaming(f"finding {finding.id}"):
+        case = load_case(finding.case, folder)
+        victim = finding.victim and load_case(finding.victim, folder)
+    with Examiner(Unit(backend, api, finding.device, mode)) as examiner:
+        if not api.applies(examiner.version, finding.device):
+            raise UsageError(f"{finding.api} needs {backend.name}{api.versions}")
+        examiner.contract.learn({one.topic: one.behaviour for one in observe(examiner, index_probes(examiner.space))})
+        if case.op != examiner.space.op or not examiner.space.admits(case.batch):
+            raise UsageError(f"{finding.api} of {backend.name} {examiner.version} cannot take the case of {finding.id}")
+        triage = Triage(examiner, Failure(finding.phase, finding.symptom, finding.kind, lethal=bool(victim)), [])
+        diagnosis = triage.confirm_pair(case, victim) if victim else triage.confirm(case, any_failure=True)
+        if diagnosis is None:
+            return None
+        fresh, _ = describe(diagnosis, examiner)
+    fresh.id, fresh.trigger, fresh.when, fresh.case = finding.id, finding.trigger, finding.when, finding.case
+    fresh.known, fresh.reason, fresh.link, fresh.reproducer = (
+        finding.known,
+        finding.reason,
+        finding.link,
+        finding.reproducer,
+    )
+    return fresh

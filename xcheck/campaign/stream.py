@@ -1,0 +1,128 @@
+"""One unit's supply of batches, steered away from what has already been learned."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import prod
+
+from xcheck.backends.contract import Ruling
+from xcheck.campaign.examiner import Examiner
+from xcheck.generate.batches import fill
+from xcheck.generate.plans import recipes
+from xcheck.generate.recipe import Dice, Recipe
+from xcheck.generate.shapes import STRUCTURAL, Shapes, draw_shapes, draw_signature
+from xcheck.generate.space import Size
+from xcheck.spec.case import Batch
+from xcheck.spec.conditions import Condition
+from xcheck.spec.vocabulary import CATEGORICAL, GROUPS, LARGE, Features, with_kinds
+
+# Variety first, then volume: a batch of many cases is far cheaper per case, but they all have one shape.
+_BATCHES_PER_DOUBLING = 160
+_ELEMENTS_PER_BATCH = 2**14
+_MOST_FRUITLESS_RECIPES = 3000
+# What a case may have although its recipe does not ask for it.
+_BY_CHANCE = STRUCTURAL | {
+    *("duplicate_index", "unsorted_index", "index_longer", "index_shorter", "one_index", "first_index", "last_index"),
+    *("length_one", "negative_value", "nonuniform_cotangent", "size>=9", "flat"),
+}
+_SIGNATURE_FEATURES = with_kinds(["derivative", "view"]) - {"nonuniform_cotangent", "full_width_cotangent"}
+_CONTENT_FEATURES = frozenset([*GROUPS["indices"], *GROUPS["values"], "full_width_cotangent"]) - {
+    "contention",
+    "one_index",
+}
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Cases that share one ruling, and the features of each."""
+
+    batch: Batch
+    features: list[Features]
+    ruling: Ruling
+
+
+class Stream:
+    def __init__(self, examiner: Examiner, size: Size, dice: Dice) -> None:
+        self.examiner, self.space, self.contract = examiner, examiner.space, examiner.contract
+        self.size, self.dice = size, dice
+        self.openness: dict[Condition, float] = {}  # the chance that a batch may enter each condition
+        self._recipes = recipes(self.space, size, dice)
+        self._batches = 0
+        self._fruitless = 0
+
+    def __iter__(self) -> Iterator[Draw]:
+        """Ends only if the dialect and the steering leave nothing to draw."""
+        pace = self.contract.pace
+        while self._fruitless < _MOST_FRUITLESS_RECIPES:
+            first, closed = self._next_recipe()
+            if first is None or (signature := draw_signature(self.space, first, self.dice)) is None:
+                continue
+            for shape_number in range(pace.shapes_per_signature):
+                recipe, closed = self._next_recipe(first, _SIGNATURE_FEATURES) if shape_number else (first, closed)
+                if recipe is None:
+                    continue
+                shapes = draw_shapes(self.space, signature, recipe, self.dice)
+                for batch_number in range(pace.batches_per_shape):
+                    kept = (recipe.on | _SIGNATURE_FEATURES) - _CONTENT_FEATURES if batch_number else frozenset()
+                    content, closed = self._next_recipe(recipe, kept) if batch_number else (recipe, closed)
+                    if content and (draw := self._draw(shapes, content, closed)):
+                        self._fruitless = 0
+                        yield draw
+
+    def _next_recipe(
+        self, like: Recipe | None = None, kept: Features = frozenset()
+    ) -> tuple[Recipe | None, list[Condition]]:
+        """The next recipe, and the conditions to stay out of. It has the variant, dtypes and `kept` features of `like`."""
+        self._fruitless += 1
+        recipe = next(self._recipes)
+        if like is not None:
+            recipe = replace(like, on=recipe.on - kept | like.on & kept, off=recipe.off, max_length=recipe.max_length)
+        random = self.dice.random
+        closed = [condition for condition, chance in self.openness.items() if random() >= chance]
+        likely = recipe.intended | _BY_CHANCE - recipe.off
+        for condition in closed:
+            if condition.holds(likely):
+                term = self.dice.choice(condition.terms) if condition.terms else CATEGORICAL
+                if term <= CATEGORICAL or not (self.space.always | kept).isdisjoint(term):
+                    return None, closed
+                recipe = recipe.without(term)
+                likely = recipe.intended | _BY_CHANCE - recipe.off
+        if "outside_index" in recipe.on and not self._may_go_outside(recipe):
+            recipe = recipe.without(frozenset(["outside_index"]))
+        return recipe, closed
+
+    def _may_go_outside(self, recipe: Recipe) -> bool:
+        if self.contract.rule_on(recipe.intended).status == "not_run":
+            return False
+        # Where the answer is an error, one case tells as much as many.
+        return recipe.variant["mode"] != "raise" or self.dice.chance(0.25)
+
+    def _draw(self, shapes: Shapes, recipe: Recipe, closed: list[Condition]) -> Draw | None:
+        batch = fill(self.space, shapes, recipe, self._cases_per_batch(shapes, recipe), self.dice)
+        if "invalid" in recipe.on and not self.space.admits(batch):
+            return None
+        features = self.examiner.measure(batch)
+        rulings = {}
+        for one in dict.fromkeys(features):
+            ruling = self.contract.rule_on(one)
+            sized = self.size == "all" or (self.size == "large") == (f"size>={LARGE}" in one)
+            if sized and ruling.status != "not_run" and not any(condition.holds(one) for condition in closed):
+                rulings[one] = ruling
+        if not rulings:
+            return None
+        ruling = next(iter(rulings.values()))
+        chosen = {one for one, other in rulings.items() if other is ruling or other == ruling}
+        rows = [row for row, one in enumerate(features) if one in chosen]
+        self._batches += 1
+        return Draw(batch.select(rows), [features[row] for row in rows], ruling)
+
+    def _cases_per_batch(self, shapes: Shapes, recipe: Recipe) -> int:
+        pace = self.contract.pace
+        wanted = min(
+            pace.max_cases_per_batch, pace.min_cases_per_batch << min(self._batches // _BATCHES_PER_DOUBLING, 12)
+        )
+        sizes = prod(shapes.data), prod(shapes.indices), prod(shapes.updates or ())
+        if not min(sizes):
+            return 1
+        # A few elements have only so many different cases.
+        distinct = sum(sizes) if recipe.dtype.kind == "bool" else 8 * sum(sizes)
+        return max(1, min(wanted, distinct, _ELEMENTS_PER_BATCH * pace.min_cases_per_batch // sum(sizes)))

@@ -1,0 +1,66 @@
+"""Counting what a unit checked."""
+
+from collections import Counter
+from itertools import chain
+
+from xcheck.campaign.judge import Verdict
+from xcheck.campaign.model import Result
+from xcheck.campaign.stream import Draw
+from xcheck.generate.space import Space
+from xcheck.spec.conditions import Condition
+from xcheck.spec.vocabulary import CATEGORICAL, VOCABULARY, Features
+
+_MOST_PENDING = 4096
+
+
+class Tally:
+    """Adds to a Result. `watched` are the triggers of known entries: they are counted here and steer nothing."""
+
+    def __init__(self, result: Result, space: Space, watched: list[Condition]) -> None:
+        self.result, self.space, self.watched = result, space, watched
+        self._features: Counter[str] = Counter()
+        self._passed: Counter[Features] = Counter()
+
+    def add(self, draw: Draw, verdict: Verdict) -> None:
+        result, status = self.result, draw.ruling.status
+        checked = len(draw.batch) - len(verdict.unchecked)
+        result.cases += checked
+        result.failures += len(verdict.failures)
+        result.statuses[status] = result.statuses.get(status, 0) + checked
+        if draw.batch.derivative and status != "must_raise":
+            result.gradients += len(draw.batch) - len(verdict.unchecked | verdict.refusals.keys())
+        apart = verdict.failures.keys() | verdict.refusals.keys() | verdict.unchecked
+        if apart:
+            self._passed.update(one for row, one in enumerate(draw.features) if row not in apart)
+            self._features.update(chain.from_iterable(draw.features[row] for row in verdict.failures))
+        else:
+            self._passed.update(draw.features)
+        if len(self._passed) > _MOST_PENDING:
+            self._settle()
+
+    def refused(self, what: str, cases: int) -> None:
+        self.result.refused[what] = self.result.refused.get(what, 0) + cases
+
+    def close(self) -> None:
+        self._settle()
+        counts = self._features
+        self.result.features = {name: counts[name] for name in VOCABULARY if counts[name]}
+        offered = {f"{name}={value}" for name, values in self.space.categories.items() for value in values}
+        self.result.unreached = [name for name in VOCABULARY if not counts[name] and name not in CATEGORICAL - offered]
+
+    def _settle(self) -> None:
+        by_count: dict[int, list[Features]] = {}
+        for features, count in self._passed.items():
+            by_count.setdefault(count, []).append(features)
+        for count, sets in by_count.items():
+            for name, times in Counter(chain.from_iterable(sets)).items():
+                self._features[name] += times * count
+        for condition in self.watched:
+            key = cleared_key(condition)
+            passed = sum(count for features, count in self._passed.items() if condition.holds(features))
+            self.result.cleared[key] = self.result.cleared.get(key, 0) + passed
+        self._passed.clear()
+
+
+def cleared_key(condition: Condition) -> str:
+    return " ".join(condition.written())

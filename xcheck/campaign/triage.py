@@ -1,0 +1,187 @@
+"""From a failing case to a diagnosis: confirmed in a fresh process, shrunk, and with its trigger."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from xcheck.backends.contract import Ruling
+from xcheck.campaign.examiner import Examiner
+from xcheck.campaign.judge import Failure, Verdict
+from xcheck.campaign.shrink import shrink
+from xcheck.campaign.trigger import TriggerSearch, plain_trigger
+from xcheck.generate.simplify import with_extreme_indices
+from xcheck.spec.case import Batch, Case
+from xcheck.spec.conditions import Condition
+from xcheck.spec.vocabulary import Features
+
+REPEATS = 24  # of a case whose failure may not show every time
+_MOST_REPEATED_ELEMENTS = 2**23
+_FRESH_CALLS = 60  # for shrinking when each step needs a process of its own
+# A suspected hang shrinks in a hurry, and is then given far longer than any working kernel needs.
+_SHRINK_HASTE, _CONFIRM_HASTE = 4, 1 / 8
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    case: Case
+    failure: Failure
+    ruling: Ruling
+    features: Features
+    trigger: Condition
+    shown: int = 1
+    runs: int = 1
+    unstable: bool = False  # whether it may show otherwise next time, or kill the process
+    victim: Case | None = None
+
+
+class Triage:
+    """Diagnoses one failure, keeping clear of the triggers in `taken`, which other faults already account for."""
+
+    def __init__(self, examiner: Examiner, failure: Failure, taken: list[Condition]) -> None:
+        self.examiner, self.failure, self.taken = examiner, failure, taken
+        self.hang = failure.symptom == "hang"
+        self.haste = _SHRINK_HASTE if self.hang else 1
+        self.saw_death = failure.lethal
+        self.runs = 1
+
+    def diagnose(self, case: Case) -> Diagnosis | None:
+        """None if no fresh process shows the failure."""
+        examiner = self.examiner
+        if self.hang and self._fails(extreme := with_extreme_indices(case), fresh=True):
+            case = extreme
+        elif not self._fails(case, fresh=True):
+            self.runs = _repeats(case)
+            if self.hang or not self._fails(case, fresh=True):
+                return None
+        # In a shared process an earlier step can cause a later one's failure. If so, each step gets its own.
+        minimal = self.minimise(case)
+        diagnosis = self.confirm(minimal)
+        if diagnosis is None and not self.hang:
+            minimal = shrink(case, examiner, lambda one, has: self._fails(one, has, fresh=True), _FRESH_CALLS)
+            diagnosis = self.confirm(minimal) or self.confirm(case)
+        if diagnosis is None or diagnosis.shown < diagnosis.runs:
+            return diagnosis
+        trigger = TriggerSearch(diagnosis.case, examiner, self._failing_features).trigger()
+        return replace(diagnosis, trigger=trigger, unstable=diagnosis.unstable or self.saw_death)
+
+    def minimise(self, case: Case) -> Case:
+        return shrink(case, self.examiner, self._fails, self.examiner.contract.pace.triage_calls)
+
+    def confirm(self, case: Case, any_failure: bool = False) -> Diagnosis | None:
+        """Run a case in a fresh process, and again in that one, to see whether and how steadily it fails."""
+        examiner = self.examiner
+        (features,) = examiner.measure(case.batch)
+        ruling = examiner.rule_on(case, features)
+        if ruling.status == "not_run":
+            return None
+        examiner.start_afresh()
+        seen: list[Failure] = []
+        runs = 0
+        while runs < (REPEATS if len(seen) < runs else 1 if self.hang else 3):
+            runs += 1
+            verdict = examiner.examine_case(case, ruling, haste=_CONFIRM_HASTE)
+            seen += (verdict.failures if any_failure else self._matching(verdict)).values()
+            if self.hang and not seen:
+                examiner.patience *= 2  # it was only slow
+                return None
+        # One failure in all those runs could be a kill from outside.
+        if len(seen) < min(2, runs):
+            return None
+        varies = len({one.actual.tobytes() for one in seen if one.actual is not None}) > 1
+        unstable = varies or len(seen) < runs or self.saw_death or ruling.status == "unspecified"
+        failure = min(seen, key=lambda one: one.lethal)
+        return Diagnosis(case, failure, ruling, features, plain_trigger(features, examiner), len(seen), runs, unstable)
+
+    def blame_earlier(self, history: list[Batch], victim: Batch) -> Diagnosis | None:
+        """`victim` fails only after `history`. Find the one earlier case, and the one later, that it takes."""
+        earlier = _bisect(history, lambda some: self._fails_after(some, victim) is not None)
+        if earlier is None:
+            return None
+        rows = [earlier.select([row]) for row in range(len(earlier))]
+        culprit = _bisect(rows, lambda some: self._fails_after(some * REPEATS, victim) is not None)
+        if culprit is None:
+            return None
+        victims = [victim.case(row) for row in range(len(victim))]
+        later = next((one for one in victims if self._fails_after([culprit] * REPEATS, one.batch)), None)
+        return later and self._diagnose_pair(culprit.case(0), later)
+
+    def _diagnose_pair(self, culprit: Case, victim: Case) -> Diagnosis | None:
+        examiner = self.examiner
+
+        def harms(case: Case, features: Features) -> bool:
+            runnable = examiner.rule_on(case, features).status != "not_run"
+            return runnable and self._fails_after([case.batch] * REPEATS, victim.batch) is not None
+
+        first = shrink(culprit, examiner, harms, _FRESH_CALLS)
+        before = [first.batch] * REPEATS
+        second = shrink(victim, examiner, lambda case, _: bool(self._fails_after(before, case.batch)), _FRESH_CALLS)
+        return self.confirm_pair(first, second)
+
+    def confirm_pair(self, culprit: Case, victim: Case) -> Diagnosis | None:
+        examiner, runs = self.examiner, 5
+        seen = [one for _ in range(runs) if (one := self._fails_after([culprit.batch] * REPEATS, victim.batch))]
+        if len(seen) < 2:
+            return None
+        (features,) = examiner.measure(culprit.batch)
+        trigger = plain_trigger(features, examiner)
+        return Diagnosis(culprit, seen[0], examiner.rule_on(victim), features, trigger, len(seen), runs, True, victim)
+
+    def _fails_after(self, earlier: list[Batch], victim: Batch) -> Failure | None:
+        examiner = self.examiner
+        ruling = examiner.rule_on(victim.case(0))
+        if ruling.status == "not_run":
+            return None
+        examiner.start_afresh()
+        for batch in earlier:
+            examiner.send(batch)
+            if examiner.worker.is_fresh:
+                return self.failure if self.failure.lethal else None
+        failures = examiner.examine(victim, ruling).failures.values()
+        # Which pass a damaged process dies in is chance.
+        return next((one for one in failures if one.symptom == self.failure.symptom), None)
+
+    def _is_open(self, features: Features) -> bool:
+        return not any(trigger.holds(features) for trigger in self.taken)
+
+    def _matching(self, verdict: Verdict) -> dict[int, Failure]:
+        matching = {row: one for row, one in verdict.failures.items() if one.family == self.failure.family}
+        self.saw_death |= any(one.lethal for one in matching.values())
+        return matching
+
+    def _fails(self, case: Case, features: Features | None = None, fresh: bool = False) -> bool:
+        features = features or self.examiner.measure(case.batch)[0]
+        ruling = self.examiner.rule_on(case, features)
+        if ruling.status == "not_run" or not self._is_open(features):
+            return False
+        if fresh:
+            self.examiner.start_afresh()
+        return bool(self._matching(self.examiner.examine_case(case, ruling, self.runs, self.haste)))
+
+    def _failing_features(self, batch: Batch, features: list[Features]) -> list[Features] | None:
+        rulings = [self.examiner.contract.rule_on(one) for one in features]
+        rows = [row for row, ruling in enumerate(rulings) if ruling == rulings[0] and self._is_open(features[row])]
+        if rulings[0].status == "not_run":
+            return None
+        if not rows:
+            return []
+        verdict = self.examiner.examine(batch.select(rows), rulings[0], self.haste)
+        failures = self._matching(verdict)
+        if any(one.lethal for one in failures.values()):
+            # Any of the rows may have done it, so a feature counts as absent only if all lack it.
+            return [frozenset[str]().union(*(features[row] for row in rows))]
+        tested = [row for row in range(len(rows)) if row not in verdict.refusals and row not in verdict.failures]
+        return [features[rows[row]] for row in failures] if failures or tested else None
+
+
+def _repeats(case: Case) -> int:
+    elements = sum(array.size for array in case.operands.values())
+    return max(2, min(REPEATS, _MOST_REPEATED_ELEMENTS // max(elements, 1)))
+
+
+def _bisect(batches: list[Batch], suffice: Callable[[list[Batch]], bool]) -> Batch | None:
+    """The one batch that suffices, if there is one."""
+    if not batches or not suffice(batches):
+        return None
+    while len(batches) > 1:
+        halves = batches[len(batches) // 2 :], batches[: len(batches) // 2]
+        batches = next((half for half in halves if suffice(half)), [])
+    return batches[0] if batches else None

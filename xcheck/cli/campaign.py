@@ -1,0 +1,150 @@
+"""What `xcheck run` does: settings in, a report and an exit status out."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from xcheck.backends.dialect import dialect_names, load_dialect
+from xcheck.campaign.baseline import Baseline, read_baseline, shipped_baselines, update_baseline
+from xcheck.campaign.events import Event
+from xcheck.campaign.lanes import Lanes, Scheduler
+from xcheck.campaign.ledger import Ledger, new_report
+from xcheck.campaign.model import Report
+from xcheck.campaign.run import Effort, run_campaign, search_jobs
+from xcheck.campaign.selection import Selection, install, select_units, shard
+from xcheck.campaign.unit import Unit
+from xcheck.cli.options import console
+from xcheck.config import Config, load_config
+from xcheck.errors import UsageError, XcheckError
+from xcheck.report.folder import DEFAULT_ROOT, Autosave, ReportFolder, read_report
+from xcheck.report.progress import LiveProgress
+from xcheck.report.terminal import plain, show_report
+from xcheck.report.text import plural
+from xcheck.spec.files import blaming
+
+_SEARCH_SETTINGS = ("seed", "time", "cases", "device", "mode", "size")
+_LIST_SETTINGS = ("backends", "ops", "apis", "imports", "shard")
+
+
+def exit_status(report: Report, strict: bool) -> int:
+    if any(strict or not finding.known for finding in report.findings):
+        return 1
+    if not any(result.cases for result in report.results):
+        reasons = "".join(f" {result.api} {result.skipped}." for result in report.results if result.skipped)
+        raise XcheckError(f"no case was checked.{reasons}")
+    return 0
+
+
+class CampaignCommand:
+    def __init__(self, asked: dict[str, Any], out: Path | None, resume: bool, update: bool) -> None:
+        config = load_config(Path.cwd())
+        self.root = Path(config.out) if config.out else DEFAULT_ROOT
+        self.out, self.update = out, update
+        self.earlier = None
+        asked = {name: list(value) if isinstance(value, tuple) else value for name, value in asked.items()}
+        if resume:
+            self.out = out or (self.root / "latest").resolve()
+            self.earlier = read_report(self.out)
+            asked = _resumed(asked, self.earlier, self.out)
+        self.config = config.overridden(**{name: asked.get(name) for name in Config.__struct_fields__})
+        self.settings = {name: getattr(self.config, name) for name in _SEARCH_SETTINGS}
+        self.settings |= {name: asked[name] or [] for name in _LIST_SETTINGS}
+        self.baseline = self._own_baseline()
+        self.baselines = [*filter(None, [self.baseline]), *shipped_baselines()]
+
+    def _own_baseline(self) -> Baseline | None:
+        if self.config.baseline is None:
+            if self.update:
+                raise UsageError("--update-baseline needs --baseline FILE")
+            return None
+        path = Path(self.config.baseline)
+        return Baseline(path, []) if self.update and not path.exists() else read_baseline(path)
+
+    def run(self, lanes: int, address: str | None, overwrite: bool) -> int:
+        config, settings, notes = self.config, self.settings, console(stderr=True)
+        selection = Selection(
+            settings["backends"],
+            settings["ops"],
+            settings["apis"],
+            config.device,
+            config.mode,
+            tuple(settings["imports"]),
+        )
+        progress = LiveProgress(notes, self.baselines)
+        with contextlib.ExitStack() as cleanup:
+            with progress:
+                units = select_units(selection, progress, installed=False)
+                if not selection.backends:
+                    self._say_what_is_missing(units)
+                    settings["backends"] = list(dict.fromkeys(unit.backend.label for unit in units))
+                order = [unit.key for unit in units]
+                units = shard(units, *settings["shard"]) if settings["shard"] else units
+                folder = ReportFolder.claim(self.out, self.root, reuse=overwrite or self.earlier is not None)
+                cleanup.callback(folder.release)
+                scheduler = _scheduler(address, lanes)
+                if address is None:
+                    install([unit.backend for unit in units], progress)
+                ledger = Ledger(self.earlier or new_report(config.seed, settings), self.baselines, order)
+                autosave = Autosave(folder, ledger)
+
+                def emit(event: Event) -> None:
+                    ledger(event)
+                    autosave(event)
+                    progress(event)
+
+                effort = Effort(config.seed, config.cases, config.time, config.size)
+                stopped: BaseException | None = None
+                try:
+                    run_campaign(search_jobs(units, effort, self.baselines, scheduler.width), scheduler, ledger, emit)
+                except (KeyboardInterrupt, Exception) as error:
+                    stopped = error
+            report = ledger.report(complete=stopped is None)
+            if stopped is None or report.results or report.findings:
+                try:
+                    folder.save(report)
+                finally:
+                    show_report(console(), report, folder.path)
+        if stopped is not None:
+            raise stopped
+        return self._conclude(report)
+
+    def _conclude(self, report: Report) -> int:
+        status = exit_status(report, self.config.strict)
+        if not self.update or self.baseline is None:
+            return status
+        added, dropped = update_baseline(self.baseline, report.results, report.findings)
+        console().print(plain(f"{self.baseline.path}: added {plural(added, 'finding')}, dropped {dropped} stale."))
+        return status if self.config.strict else 0
+
+    def _say_what_is_missing(self, units: list[Unit]) -> None:
+        running = dict.fromkeys(unit.backend.name for unit in units)
+        others = [name for name in dialect_names() if name not in running and load_dialect(name).file.installs]
+        if others:
+            text = f"Running {', '.join(running)}. Name others with -b, and they are installed: {', '.join(others)}."
+            console(stderr=True).print(plain(text, "dim"))
+
+
+def _scheduler(address: str | None, lanes: int) -> Scheduler:
+    if address is None:
+        return Lanes(lanes)
+    from xcheck.campaign.cluster import Cluster
+
+    return Cluster(address)
+
+
+def _resumed(asked: dict[str, Any], earlier: Report, folder: Path) -> dict[str, Any]:
+    """The earlier run's settings. Those that name code to run are not taken from a file: they must be typed again."""
+    with blaming(folder):
+        stored = {name: earlier.settings.get(name) for name in (*_SEARCH_SETTINGS, *_LIST_SETTINGS)}
+        for name in _LIST_SETTINGS:
+            stored[name] = msgspec.convert(stored[name] or [], list[int] if name == "shard" else list[str])
+    for name, value in stored.items():
+        if asked[name] not in (None, [], value):
+            raise UsageError(f"the run in {folder} had {name} = {value!r}, so it cannot go on with {asked[name]!r}")
+    if stored["imports"] and not asked["imports"]:
+        raise UsageError(f"to resume, give --import again for each of {stored['imports']}")
+    if any("=" in label for label in stored["backends"] or ()) and not asked["backends"]:
+        raise UsageError(f"to resume, give -b again for each of {stored['backends']}")
+    return asked | stored

@@ -1,0 +1,1 @@
+"""Making cases, describing them in the vocabulary, and making them simpler."""

@@ -1,0 +1,86 @@
+"""From a recipe and shapes to a batch of cases."""
+
+from math import prod
+
+import numpy as np
+
+from xcheck.generate.indices import draw_indices
+from xcheck.generate.recipe import Dice, Recipe
+from xcheck.generate.shapes import Shapes, draw_shapes, draw_signature
+from xcheck.generate.space import Space
+from xcheck.generate.values import draw_cotangent, draw_values
+from xcheck.spec.case import DERIVATIVES, OPERANDS, VIEWS, Batch
+from xcheck.spec.dtypes import Array
+from xcheck.spec.geometry import Geometry, InvalidShapes, bind
+
+_VIEW_FEATURES = {f"{operand}_{view}": (operand, view) for operand in OPERANDS for view in VIEWS}
+
+
+def draw_batch(space: Space, recipe: Recipe, cases: int, dice: Dice) -> Batch | None:
+    signature = draw_signature(space, recipe, dice)
+    return signature and fill(space, draw_shapes(space, signature, recipe, dice), recipe, cases, dice)
+
+
+def fill(space: Space, shapes: Shapes, recipe: Recipe, cases: int, dice: Dice) -> Batch:
+    """`cases` cases of these shapes, each with indices and values of its own."""
+    try:
+        geometry = bind(space.op, shapes.attrs, shapes.data, shapes.indices, shapes.updates)
+    except InvalidShapes:
+        indices = np.zeros((cases, *shapes.indices), recipe.index_dtype.numpy)
+        return Batch(space.op, shapes.attrs, indices=indices, **_values(space, shapes, 1, recipe, cases, dice))
+    crowd = _crowd(geometry, recipe)
+    operands = _values(space, shapes, crowd, recipe, cases, dice)
+    operands["indices"] = draw_indices(geometry, shapes.indices, cases, recipe, dice)
+    wanted = [name for name in DERIVATIVES if name in recipe.on and name in space.derivatives]
+    derivative = wanted[-1] if wanted and recipe.dtype.inexact else None
+    wrt: tuple[str, ...] = ()
+    if derivative:
+        alone = tuple(name for name in space.differentiable if f"only_{name}_gradient" in recipe.on)
+        wrt = alone or space.differentiable
+    if derivative and derivative != "forward_mode":
+        # The cotangents that meet in one gradient: those of duplicates in a gather, or of a broadcast update.
+        meeting = crowd if shapes.updates is None else prod(geometry.moved_shape) // max(1, prod(shapes.updates))
+        rows = draw_cotangent((cases, prod(geometry.out_shape)), meeting, recipe, dice)
+        operands["cotangent"] = rows.reshape(cases, *geometry.out_shape)
+    views = _views(operands, recipe, dice) if "view" in recipe.on else {}
+    batch = Batch(space.op, shapes.attrs, **operands, derivative=derivative, wrt=wrt, views=views)
+    vars(batch)["geometry"] = geometry  # spares the cached property its work
+    return batch
+
+
+def _crowd(geometry: Geometry, recipe: Recipe) -> int:
+    """About the most indices that name one place."""
+    if not recipe.on.isdisjoint(("all_equal_index", "contention", "outside_index")):
+        return geometry.picks
+    return min(geometry.picks, 3 + 2 * geometry.picks // max(1, prod(geometry.bounds)))
+
+
+def _values(space: Space, shapes: Shapes, crowd: int, recipe: Recipe, cases: int, dice: Dice) -> dict[str, Array]:
+    fixed = None if space.fixed_data is None else space.fixed_value(recipe.dtype)
+    data_size = prod(shapes.data) if fixed is None else 0
+    updates_size = 0 if shapes.updates is None else prod(shapes.updates)
+    rows = draw_values((cases, data_size + updates_size), crowd, recipe, dice, fixed)
+    if fixed is None:
+        operands = {"data": np.ascontiguousarray(rows[:, :data_size]).reshape(cases, *shapes.data)}
+    else:
+        operands = {"data": np.full((cases, *shapes.data), fixed, recipe.dtype.numpy)}
+    if shapes.updates is not None:
+        operands["updates"] = np.ascontiguousarray(rows[:, data_size:]).reshape(cases, *shapes.updates)
+    return operands
+
+
+def _views(operands: dict[str, Array], recipe: Recipe, dice: Dice) -> dict[str, str]:
+    views = {}
+    for feature in sorted(recipe.on.intersection(_VIEW_FEATURES)):
+        name, view = _VIEW_FEATURES[feature]
+        stack = operands.get(name)
+        if stack is None or not stack.size or stack.ndim - 1 < (2 if view == "transposed" else 1):
+            continue
+        if view == "expanded":
+            repeated = dice.subset([axis for axis in range(1, stack.ndim) if stack.shape[axis] > 1])
+            if not repeated:
+                continue
+            first = tuple(slice(1 if axis in repeated else None) for axis in range(stack.ndim))
+            operands[name] = np.broadcast_to(stack[first], stack.shape).copy()
+        views[name] = view
+    return views

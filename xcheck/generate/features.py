@@ -1,0 +1,249 @@
+"""Measuring which features each case has. The generator aims at features; only this says what it hit."""
+
+from functools import lru_cache
+from math import prod
+from typing import TypeAlias
+
+import numpy as np
+
+from xcheck.oracle.flow import as_int64, lower
+from xcheck.oracle.values import result
+from xcheck.spec.case import Batch
+from xcheck.spec.dtypes import Array, DType
+from xcheck.spec.geometry import TUPLE_AXIS, Geometry, InvalidShapes, Skeleton
+from xcheck.spec.ops import CHOICES
+from xcheck.spec.vocabulary import CONTENTION, HUGE_INDEX, MAX_GENERATED_RANK, SIZES, Features, with_implied
+
+Marks: TypeAlias = dict[str, Array]  # for each feature, which cases have it
+
+# A value is full-width when it has more significant bits than this, by the precision of its dtype: it then does not
+# survive a trip through the next narrower type.
+PLAIN_BITS = {7: 6, 8: 6, 11: 8, 15: 11, 16: 11, 24: 11, 31: 24, 32: 24, 53: 24, 63: 53, 64: 53}
+
+
+def measure(batch: Batch, fixed_data: bool = False) -> list[Features]:
+    """The features of each case. With `fixed_data` the API takes no data, so its values say nothing."""
+    names = _declared(batch)
+    marks = _value_marks(batch, fixed_data)
+    try:
+        geometry = batch.geometry
+    except InvalidShapes as error:
+        names.append(error.feature)
+    else:
+        names += _of_geometry(batch, geometry)
+        if batch.indices.size:
+            marks |= _index_marks(batch, geometry)
+        if batch.reduce in ("mul", "min", "max") and prod(geometry.moved_shape):
+            marks |= _reduction_marks(batch, "zero" in marks)
+    shared = with_implied(names)
+    if not marks:
+        return [shared] * len(batch)
+    varying = tuple(marks)
+    codes = (_BITS[: len(varying)] @ np.array(list(marks.values()))).tolist()
+    by_code = {code: shared | _decode(varying, code) for code in set(codes)}
+    return [by_code[code] for code in codes]
+
+
+_BITS = 1 << np.arange(62)
+
+
+@lru_cache(maxsize=8192)
+def _decode(names: tuple[str, ...], code: int) -> Features:
+    return with_implied(name for bit, name in enumerate(names) if code >> bit & 1)
+
+
+def _declared(batch: Batch) -> list[str]:
+    """What can be told without a valid geometry."""
+    attrs, shapes = batch.attrs, batch.shapes
+    names = [f"{name}={value}" for name, value in attrs.items() if name in CHOICES]
+    names += f"dtype={batch.dtype.name}", f"index_dtype={batch.index_dtype.name}"
+    names += [f"{operand}_{view}" for operand, view in batch.views.items()]
+    names += _rank_feature(len(shapes["data"]))
+    sizes = [prod(shape) for name, shape in shapes.items() if name != "cotangent"]
+    names += [f"size>={size}" for size in SIZES if max(sizes) >= size]
+    if not min(sizes):
+        names.append("empty" if sizes[0] else "empty_data")
+    if "axis" in attrs and (attrs["axis"] is None or attrs["axis"] < 0):
+        names.append("flat" if attrs["axis"] is None else "negative_axis")
+    if batch.derivative:
+        names.append(batch.derivative)
+        if batch.op.scatters and len(batch.wrt) == 1:
+            names.append(f"only_{batch.wrt[0]}_gradient")
+    return names
+
+
+def _rank_feature(rank: int) -> list[str]:
+    return ["rank=1"] if rank == 1 else [f"rank>={min(rank, MAX_GENERATED_RANK)}"] if rank else []
+
+
+@lru_cache(maxsize=4096)
+def skeleton_features(skeleton: Skeleton) -> Features:
+    """The features that follow from ranks alone. The rank of flattened data is not among them."""
+    picks = len(skeleton.picks)
+    holds = {
+        "index_rank>=2": picks >= 2,
+        "index_rank>=3": picks >= 3,
+        "scalar_index": not picks and len(skeleton.shared) == skeleton.batch_dims,
+        "scalar_output": not skeleton.moved,
+        "leading_axes": skeleton.axis > skeleton.batch_dims,
+        "trailing_axes": skeleton.data[-1] not in skeleton.lookups,
+        "batch_dims": skeleton.batch_dims > 0,
+        "deep_tuple": len(skeleton.lookups) > 1,
+    }
+    return with_implied([*_rank_feature(len(skeleton.data)), *filter(holds.__getitem__, holds)])
+
+
+def _of_geometry(batch: Batch, geometry: Geometry) -> list[str]:
+    shapes, skeleton = batch.shapes, geometry.skeleton
+    names = [name for name in skeleton_features(skeleton) if name != "rank=1"]
+    moved, slots, picks = prod(geometry.moved_shape), prod(geometry.bounds), geometry.picks
+    names += [f"size>={size}" for size in SIZES if moved >= size]
+    if 1 in shapes["data"] or 1 in geometry.moved_shape:
+        names.append("length_one")
+    if not slots:
+        names.append("empty_axis")
+    if not moved:
+        names.append("nothing_moved" if prod(shapes["indices"]) else "empty_indices")
+    if picks == 1:
+        names.append("one_index")
+    if picks != slots:
+        names.append("index_longer" if picks > slots else "index_shorter")
+    corner = batch.attrs.get("index_fit") == "corner"
+    for axis in skeleton.shared:
+        if (length := geometry.indices[axis]) != geometry.data[axis]:
+            names.append("index_corner" if corner else "index_broadcast" if length == 1 else "data_broadcast")
+    if shapes.get("updates", geometry.moved_shape) != geometry.moved_shape:
+        broadcast = "updates_broadcast" if shapes["updates"] else "scalar_updates"
+        names.append("updates_corner" if batch.attrs["updates_fit"] == "corner" else broadcast)
+    return names
+
+
+def lane_order(skeleton: Skeleton) -> list[int]:
+    """The transposition that takes a stack of indices to (case, *lanes, *picks, component)."""
+    axes = [*skeleton.shared, *skeleton.picks, TUPLE_AXIS]
+    return [0, *(1 + skeleton.indices.index(axis) for axis in axes if axis in skeleton.indices)]
+
+
+def _index_marks(batch: Batch, geometry: Geometry) -> Marks:
+    shape = len(batch), geometry.lanes, geometry.picks, len(geometry.bounds)
+    given = batch.indices.transpose(lane_order(geometry.skeleton)).reshape(shape)
+    index, bounds = as_int64(given), np.array(geometry.bounds)
+    marks: Marks = {}
+    dtype = batch.index_dtype
+    position, lost = index, None
+    if (index.view(np.uint64) >= bounds.view(np.uint64)).any():
+        past, before = index >= bounds, index < -bounds
+        outside = past | before
+        marks["negative_index"] = _any((index < 0) & ~before)
+        if outside.any():
+            just = (index == bounds) | (index == -bounds - 1)
+            marks |= {
+                "index_past_end": _any(past),
+                "index_before_start": _any(before),
+                "just_outside": _any(just),
+                "far_outside": _any(outside & ~just),
+                "huge_index": _any(outside & ((index >= HUGE_INDEX) | (index <= -HUGE_INDEX))),
+                "index_beyond_32_bits": _any((index >= 2**31) | (index < -(2**31))),
+            }
+            lost = outside.any(axis=-1) if batch.attrs["mode"] in ("raise", "fill") else None
+        safe = np.maximum(bounds, 1)
+        position = np.clip(index, 0, safe - 1) if batch.attrs["mode"] == "clip" else index % safe
+    if marks or max(geometry.bounds) > dtype.highest:
+        marks["index_dtype_limit"] = _any((given == dtype.highest) | (given == (dtype.lowest or dtype.highest)))
+    marks["first_index"] = _any(position == 0)
+    marks["last_index"] = _any(position == bounds - 1)
+    if geometry.picks > 1:
+        slots = prod(geometry.bounds)
+        strides = [prod(geometry.bounds[after:]) for after in range(1, len(bounds) + 1)]
+        place = position[..., 0] if len(strides) == 1 else position @ strides
+        if lost is not None:
+            place = np.where(lost, slots + np.arange(geometry.picks), place)
+        marks |= _order_marks(place, slots)
+        if "negative_index" in marks and batch.attrs["mode"] != "clip":
+            signed = np.sort(place * 2 + ((index < 0) & (index >= -bounds)).any(axis=-1), axis=-1)
+            marks["aliased_index"] = _any((signed[..., 1:] ^ signed[..., :-1]) == 1)
+    return marks
+
+
+def _order_marks(place: Array, slots: int) -> Marks:
+    steps = place[..., 1:] - place[..., :-1]
+    ordered = np.sort(place, axis=-1)
+    duplicate, falls, moves = _any(ordered[..., 1:] == ordered[..., :-1]), _any(steps < 0), _any(steps)
+    marks = {
+        "duplicate_index": duplicate,
+        "unsorted_index": falls,
+        "sorted_index": moves & ~falls,
+        "all_equal_index": ~moves,
+    }
+    if place.shape[-1] == slots:
+        marks["permutation_index"] = ~_any(ordered != np.arange(slots))
+    if place.shape[-1] >= CONTENTION:
+        marks["contention"] = _any(ordered[..., CONTENTION - 1 :] == ordered[..., : 1 - CONTENTION])
+    return marks
+
+
+def _value_marks(batch: Batch, fixed_data: bool) -> Marks:
+    cases, dtype = len(batch), batch.dtype
+    operands = [stack for stack in (None if fixed_data else batch.data, batch.updates) if stack is not None]
+    values = np.concatenate([stack.reshape(cases, stack.size // cases) for stack in operands], axis=1)
+    marks = _number_marks(values, dtype) if values.size and dtype.kind != "bool" else {}
+    if batch.cotangent is not None and batch.cotangent.size:
+        cotangent = batch.cotangent.reshape(cases, -1)
+        marks["nonuniform_cotangent"] = _any(cotangent != cotangent[:, :1])
+        marks["full_width_cotangent"] = _any(_extra_bits(_parts(cotangent, dtype), dtype))
+    return marks
+
+
+def _number_marks(values: Array, dtype: DType) -> Marks:
+    parts = _parts(values, dtype) if dtype.inexact else values
+    least, most = parts.min(axis=1), parts.max(axis=1)
+    marks = {"negative_value": least < 0, "all_negative": most < 0}
+    if not parts.all():
+        marks["zero"] = _any(values == 0)
+        if dtype.inexact:
+            marks["negative_zero"] = _any((values == 0) & np.signbit(values.real))
+    if not dtype.inexact:
+        plain = 2 ** PLAIN_BITS[dtype.precision]
+        marks["full_width"] = (most > plain) | (least.astype(np.float64) < -plain)
+        marks["extreme_value"] = (most == dtype.highest) | (least == (dtype.lowest or dtype.highest))
+        return marks
+    marks["full_width"] = _any(_extra_bits(parts, dtype))
+    sizes = np.abs(parts)
+    if not sizes.max() < dtype.highest / 2:
+        marks["nan"] = least != least
+        marks["infinity"] = _any(sizes == np.inf)
+        marks["extreme_value"] = _any((sizes >= dtype.highest / 2) & (sizes < np.inf))
+        marks["negative_value"] = _any((parts < 0) & (sizes < np.inf))
+    if not sizes.min() >= dtype.tiny:
+        marks["subnormal"] = _any((sizes < dtype.tiny) & (sizes > 0))
+    return marks
+
+
+def _parts(values: Array, dtype: DType) -> Array:
+    """Rows of inexact values as float64, real and imaginary parts side by side."""
+    return np.ascontiguousarray(dtype.widen(values)).view(np.float64)
+
+
+def _extra_bits(parts: Array, dtype: DType) -> Array:
+    return parts.view(np.int64) & ((1 << (53 - PLAIN_BITS[dtype.precision])) - 1)
+
+
+def _reduction_marks(batch: Batch, has_zeros: bool) -> Marks:
+    if batch.reduce == "mul" and not has_zeros:
+        return {}
+    flow = lower(batch)
+    if batch.reduce == "mul":
+        zeros = np.bincount(flow.cell[flow.values == 0], minlength=flow.cells) * flow.touched
+        most = zeros.reshape(len(batch), -1).max(axis=1, initial=0)
+        return {"zero_factor": most > 0, "two_zero_factors": most > 1}
+    out = result(flow).ravel()
+    winners = np.bincount(flow.cell[flow.values == out[flow.cell]], minlength=flow.cells)
+    marks = {"tie": _any(winners.reshape(flow.out_shape) > 1)}
+    if not batch.attrs["include_self"]:
+        marks["excluded_tie"] = _any((flow.touched & (out == batch.data.ravel())).reshape(flow.out_shape))
+    return marks
+
+
+def _any(marks: Array) -> Array:
+    rows: Array = np.logical_or.reduce(marks.reshape(len(marks), marks.size // len(marks)), axis=1)
+    return rows

@@ -1,0 +1,146 @@
+"""Hypothesis draws plans, and each plan is expanded into many recipes.
+
+A plan switches a random subset of the features on (swarm testing): some faults only show when another feature is
+absent for a while. Hypothesis manages some hundreds of draws a second, so it cannot be asked once for each case.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, compress, count
+
+from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
+from hypothesis import strategies as st
+
+from xcheck.generate.recipe import Dice, Recipe, settle
+from xcheck.generate.space import Size, Space
+from xcheck.oracle.values import reduces
+from xcheck.spec.dtypes import DTYPES
+from xcheck.spec.vocabulary import LARGE, SIZES, Features, with_kinds
+
+PLANS_PER_DRAW = 24
+RECIPES_PER_PLAN = 12
+
+# How often a plan that has a feature switched on aims at it. The figures are judgement, not theory: rare enough that
+# most cases have only a few features, common enough that every pair meets within a short run.
+_RATES = {
+    "negative_index": 0.4,
+    "duplicate_index": 0.4,
+    "aliased_index": 0.12,
+    "all_equal_index": 0.1,
+    "sorted_index": 0.12,
+    "permutation_index": 0.12,
+    "first_index": 0.1,
+    "last_index": 0.2,
+    "index_longer": 0.2,
+    "index_dtype_limit": 0.1,
+    "outside_index": 0.6,
+    "negative_axis": 0.6,
+    "scalar_index": 0.1,
+    "length_one": 0.15,
+    "empty": 0.14,
+    "invalid": 0.08,
+    "size>=9": 0.15,
+    "non_finite": 0.3,
+    "zero": 0.3,
+    "negative_zero": 0.15,
+    "tie": 0.4,
+    "all_negative": 0.15,
+    "full_width": 0.3,
+    "extreme_value": 0.12,
+    "subnormal": 0.08,
+    "view": 0.4,
+    "full_width_cotangent": 0.3,
+}
+# How often a feature that comes by itself is avoided.
+_AVOID_RATES = {"duplicate_index": 0.25, "length_one": 0.4, "negative_value": 0.15}
+_FIT_RATES = {
+    "index_fit=corner": {"index_corner": 0.6},
+    "index_fit=broadcast": {"index_broadcast": 0.5, "data_broadcast": 0.3},
+    "updates_fit=corner": {"updates_corner": 0.4},
+    "updates_fit=broadcast": {"updates_broadcast": 0.45, "scalar_updates": 0.12},
+}
+_DERIVATIVE_WEIGHTS = {"backward": 10, "second_backward": 2, "forward_mode": 1.5, "second_order": 1}
+_GRADIENT_RATE, _SUBSET_RATE, _LARGE_RATE, _CONTENTION_RATE = 0.88, 0.16, 0.07, 0.3
+_LARGE_SIZES = [f"size>={size}" for size in SIZES if size >= LARGE]
+_LARGE_WEIGHTS = (4, 5, 4, 1, 1.5)
+_SMALL_ONLY = with_kinds([f"size>={LARGE}", "contention"])
+
+
+@dataclass(frozen=True)
+class Plan:
+    features: tuple[str, ...]
+    max_length: int
+    deep: bool
+
+
+def _plan(switches: tuple[bool, ...], long: bool, odd: bool, deep: bool) -> Plan:
+    return Plan(tuple(compress(_RATES, switches)), 2 + 2 * long + odd + (long and odd), deep)
+
+
+# Only booleans: Hypothesis mixes constants from whatever modules are loaded into its other draws, and then one seed
+# would give different cases under the CLI and under pytest.
+PLANS = st.builds(_plan, st.tuples(*[st.booleans()] * len(_RATES)), st.booleans(), st.booleans(), st.booleans())
+
+
+def draw_plans(key: int, how_many: int) -> list[Plan]:
+    plans: list[Plan] = []
+
+    @seed(key)
+    @settings(
+        settings.get_profile("default"),
+        max_examples=how_many,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    @given(PLANS)
+    def collect(plan: Plan) -> None:
+        plans.append(plan)
+
+    collect()
+    return plans
+
+
+def recipes(space: Space, size: Size, dice: Dice) -> Iterator[Recipe]:
+    """An endless stream. The plans of a draw take turns, since Hypothesis draws similar ones in a row."""
+    cook = Cook(space, size, dice)
+    for round_number in count():
+        plans = draw_plans(dice.key + round_number, PLANS_PER_DRAW)
+        for _ in range(RECIPES_PER_PLAN):
+            yield from filter(None, map(cook.recipe, plans))
+
+
+class Cook:
+    """Turns plans into recipes for one space."""
+
+    def __init__(self, space: Space, size: Size, dice: Dice) -> None:
+        self.space, self.dice = space, dice
+        self.large_rate = {"small": 0, "large": 1, "all": _LARGE_RATE}[size]
+        self.never = with_kinds(space.never) | (_SMALL_ONLY if size == "small" else frozenset())
+        self.dtypes = list(space.dtypes), list(accumulate(space.dtypes.values()))
+        self.index_dtypes = list(space.index_dtypes), list(accumulate(space.index_dtypes.values()))
+
+    def recipe(self, plan: Plan) -> Recipe | None:
+        dice, space = self.dice, self.space
+        variant = dice.choice(space.variants)
+        (dtype,) = dice.choices(self.dtypes[0], cum_weights=self.dtypes[1])
+        (index_dtype,) = dice.choices(self.index_dtypes[0], cum_weights=self.index_dtypes[1])
+        if not reduces(DTYPES[dtype], variant.get("reduce", "assign")):
+            return None
+        random = dice.random
+        on = {name for name in plan.features if random() < _RATES[name]} | space.always
+        for fit in ("index_fit", "updates_fit"):
+            on.update(name for name, rate in _FIT_RATES.get(f"{fit}={variant.get(fit)}", {}).items() if random() < rate)
+        if random() < self.large_rate:
+            on.update(dice.choices(_LARGE_SIZES, _LARGE_WEIGHTS))
+            if random() < _CONTENTION_RATE:
+                on.add("contention")
+        if space.derivatives and DTYPES[dtype].inexact and random() < _GRADIENT_RATE:
+            on.update(dice.choices(space.derivatives, [_DERIVATIVE_WEIGHTS[name] for name in space.derivatives]))
+            if len(space.differentiable) > 1 and random() < _SUBSET_RATE:
+                on.add(f"only_{dice.choice(space.differentiable)}_gradient")
+        settled = settle(frozenset(on), self.never, dice)
+        off: Features = self.never.union([name for name, rate in _AVOID_RATES.items() if random() < rate]) - settled
+        return Recipe(variant, dtype, index_dtype, settled, off, plan.max_length, plan.deep)

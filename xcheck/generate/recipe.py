@@ -1,0 +1,90 @@
+"""A recipe says what one batch should be like; dice turn it into one of the many batches that are like that."""
+
+import hashlib
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from xcheck.spec.dtypes import DTYPES, Array, DType, Shape
+from xcheck.spec.ops import CHOICES, Attrs
+from xcheck.spec.vocabulary import VOCABULARY, Features, implied_by, with_implied, with_kinds
+
+T = TypeVar("T")
+
+# These name a family. A case can only have one by having one of its members.
+_FAMILIES = {
+    family: [name for name, feature in VOCABULARY.items() if feature.implies == family]
+    for family in ("outside_index", "empty", "invalid", "non_finite", "derivative")
+    + tuple(name for name in VOCABULARY if name.endswith("view"))
+}
+FAMILIES = frozenset(_FAMILIES)
+
+
+class Dice(random.Random):
+    """Python's generator for single choices, which is the faster there, and NumPy's for arrays."""
+
+    def __init__(self, *name: object) -> None:
+        self.key = int.from_bytes(hashlib.sha256(repr(name).encode()).digest()[:8])
+        super().__init__(self.key)
+        self.arrays = np.random.default_rng(self.key)
+
+    def chance(self, probability: float) -> bool:
+        return self.random() < probability
+
+    def subset(self, items: Sequence[T]) -> list[T]:
+        """At least one of `items`, if there are any."""
+        return self.sample(items, self.randint(1, len(items))) if items else []
+
+    def below(self, bound: int, shape: Shape) -> Array:
+        """Integers in [0, bound), for bounds up to 2^53. Several times as fast as `integers` on small arrays."""
+        return (self.arrays.random(shape) * bound).astype(np.int64)
+
+    def some(self, shape: Shape, share: float = 0.25) -> Array:
+        """A mask over rows that marks about `share` of each row, and at least one element of it."""
+        draws = self.arrays.random(shape)
+        mask: Array = draws <= np.maximum(share, draws.min(axis=-1, keepdims=True, initial=1))
+        return mask
+
+
+@dataclass(frozen=True)
+class Recipe:
+    variant: Attrs
+    dtype_name: str
+    index_dtype_name: str
+    on: Features  # to aim at
+    off: Features  # to avoid, where that is easy
+    max_length: int = 4
+    deep: bool = False  # whether high ranks are as likely as low ones
+
+    @property
+    def dtype(self) -> DType:
+        return DTYPES[self.dtype_name]
+
+    @property
+    def index_dtype(self) -> DType:
+        return DTYPES[self.index_dtype_name]
+
+    @cached_property
+    def intended(self) -> Features:
+        attrs = [f"{name}={value}" for name, value in self.variant.items() if name in CHOICES]
+        return self.on.union(attrs, (f"dtype={self.dtype_name}", f"index_dtype={self.index_dtype_name}"))
+
+    def without(self, names: Features) -> "Recipe":
+        off = self.off | with_kinds(names)
+        on = self.on - off
+        emptied = {family for family in on & FAMILIES if on.isdisjoint(with_kinds([family]) - FAMILIES)}
+        return replace(self, on=on - emptied, off=off)
+
+
+def settle(on: Features, off: Features, dice: Dice) -> Features:
+    """`on` with what it implies, and with a member for each family that it names."""
+    chosen = set(with_implied(on - off))
+    for family, members in _FAMILIES.items():
+        if family in chosen and chosen.isdisjoint(members) and (open_members := [m for m in members if m not in off]):
+            member = dice.choice(open_members)
+            chosen |= implied_by(member) | {member}
+    return frozenset(chosen)

@@ -1,0 +1,242 @@
+"""Drawing shapes from a formula."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import accumulate
+from math import prod
+
+from xcheck.generate.recipe import Dice, Recipe
+from xcheck.generate.space import ANY, Space
+from xcheck.spec.dtypes import Shape
+from xcheck.spec.geometry import TUPLE_AXIS, Axis, Skeleton
+from xcheck.spec.ops import Attrs
+from xcheck.spec.vocabulary import CONTENTION, LARGE, MAX_GENERATED_RANK, SIZES, Features
+
+STRUCTURAL = frozenset(
+    ["rank=1", "index_rank>=2", "index_rank>=3", "scalar_index", "scalar_output", "leading_axes", "trailing_axes"]
+    + ["batch_dims", "deep_tuple", *(f"rank>={rank}" for rank in range(2, MAX_GENERATED_RANK + 1))]
+)
+_VECTOR_LENGTHS = (9, 12, 15, 16, 17, 24, 31, 32, 33, 63, 64, 65)
+_MOST_ELEMENTS = 2**18
+
+
+@dataclass(frozen=True)
+class Signature:
+    """All of a shape but its lengths: what a backend that compiles for symbolic shapes must compile again for."""
+
+    attrs: Attrs
+    skeleton: Skeleton
+    rank: int
+
+
+@dataclass(frozen=True)
+class Shapes:
+    attrs: Attrs
+    data: Shape
+    indices: Shape
+    updates: Shape | None
+
+
+def draw_signature(space: Space, recipe: Recipe, dice: Dice) -> Signature | None:
+    attrs = dict(recipe.variant)
+    flat = attrs.get("axis", 0) is None
+    on, off = recipe.on & STRUCTURAL, recipe.off & STRUCTURAL
+    pins = attrs.get("axis", ANY), attrs.get("batch_dims", ANY), attrs.get("index_axis")
+    skeletons, weights = _candidates(space, pins, on, off, recipe.deep)
+    if not skeletons:
+        return None
+    (skeleton,) = dice.choices(skeletons, cum_weights=weights)
+    rank = len(skeleton.data)
+    if flat:
+        ranks = [rank for rank in space.ranks if _rank_suits(rank, on, off)] or list(space.ranks)
+        rank = dice.choice(ranks if recipe.deep else ranks[:3])
+    if attrs.get("axis") == ANY:
+        attrs["axis"] = skeleton.axis - rank * ("negative_axis" in recipe.on)
+    if attrs.get("batch_dims") == ANY:
+        attrs["batch_dims"] = skeleton.batch_dims
+    return Signature(attrs, skeleton, rank)
+
+
+def _rank_suits(rank: int, on: Features, off: Features) -> bool:
+    return ("rank=1" if rank == 1 else f"rank>={rank}") not in off and f"rank>={rank + 1}" not in on
+
+
+@lru_cache(maxsize=512)
+def _candidates(
+    space: Space, pins: tuple[object, ...], on: Features, off: Features, deep: bool
+) -> tuple[list[Skeleton], list[float]]:
+    """The skeletons that best suit a recipe, with cumulative weights that make each rank about equally rare."""
+    choices = space.skeletons(dict(zip(("axis", "batch_dims", "index_axis"), pins, strict=True)))
+    if pins[0] is None:
+        off -= {"rank=1"}
+    misses = [len(on - features) + 2 * len(off & features) for _, features in choices]
+    fewest = min(misses, default=0)
+    best = [skeleton for (skeleton, _), missed in zip(choices, misses, strict=True) if missed == fewest]
+    ranks = [len(skeleton.data) for skeleton in best]
+    weights = [
+        (0.85 if deep else 0.35) ** max(rank - 2 - (not deep), 0)
+        * 0.5 ** (abs(len(skeleton.picks) - 1) + skeleton.batch_dims + (not skeleton.picks))
+        / ranks.count(rank)
+        for skeleton, rank in zip(best, ranks, strict=True)
+    ]
+    return best, list(accumulate(weights))
+
+
+def draw_shapes(space: Space, signature: Signature, recipe: Recipe, dice: Dice) -> Shapes:
+    skeleton, on = signature.skeleton, recipe.on
+    lengths = _draw_lengths(skeleton, recipe, dice)
+    data = {axis: lengths[axis] for axis in skeleton.data}
+    indices = {axis: lengths.get(axis, len(skeleton.lookups)) for axis in skeleton.indices}
+    _loosen_index_fit(signature, data, indices, on, dice, space.op.scatters)
+    updates = None
+    if space.op.scatters:
+        updates = _loosen_updates_fit(tuple(lengths[axis] for axis in skeleton.moved), signature.attrs, on, dice)
+    data_shape = tuple(data.values())
+    if signature.rank != len(data_shape):
+        data_shape = _factorise(data_shape[0], signature.rank, dice)
+    shapes = Shapes(signature.attrs, data_shape, tuple(indices.values()), updates)
+    return _spoil(shapes, skeleton, recipe, dice) if "invalid" in on else shapes
+
+
+def _draw_lengths(skeleton: Skeleton, recipe: Recipe, dice: Dice) -> dict[Axis, int]:
+    on, off = recipe.on, recipe.off
+    axes = [*skeleton.data, *skeleton.picks]
+    shortest = 2 if "length_one" in off else 1
+    span = recipe.max_length + 1 - shortest
+    # The square root favours the longer lengths, which tell more.
+    lengths = {axis: shortest + int(span * dice.random() ** 0.6) for axis in axes}
+    if "length_one" in on:
+        lengths[dice.choice(axes)] = 1
+    threshold = max((size for size in SIZES if f"size>={size}" in on), default=0)
+    if threshold >= LARGE or "contention" in on:
+        _stretch_large(skeleton, lengths, max(threshold, CONTENTION), recipe, dice)
+    else:
+        stretched = [dice.choice(axes)] if threshold else []
+        for axis in stretched:
+            lengths[axis] = dice.choice(_VECTOR_LENGTHS)
+        _trim(skeleton, lengths, (SIZES[0] if "size>=9" in off else LARGE) - 1, stretched, dice)
+    if skeleton.picks:
+        _suit_picks(skeleton, lengths, recipe, dice)
+    if "empty" in on:
+        if "empty_axis" in on:
+            lengths[dice.choice(skeleton.lookups)] = 0
+        wanted = skeleton.data if "empty_data" in on else skeleton.indices if "empty_indices" in on else skeleton.moved
+        if wanted and 0 not in lengths.values():
+            lengths[dice.choice([axis for axis in wanted if axis != TUPLE_AXIS] or axes)] = 0
+        if skeleton.picks and "outside_index" not in on and not all(lengths[axis] for axis in skeleton.lookups):
+            lengths[dice.choice(skeleton.picks)] = 0
+    return lengths
+
+
+def _stretch_large(skeleton: Skeleton, lengths: dict[Axis, int], threshold: int, recipe: Recipe, dice: Dice) -> None:
+    def long() -> int:
+        return threshold + dice.choice((0, 1, 1, 3, dice.randrange(threshold // 4), dice.randrange(threshold)))
+
+    lookup = dice.choice(skeleton.lookups)
+    pick = [dice.choice(skeleton.picks)] if skeleton.picks else []
+    stretched = dice.choice(([lookup], [lookup, *pick], [lookup, *pick], pick, [dice.choice(list(lengths))]))
+    if "contention" in recipe.on:
+        stretched = pick
+    elif "index_dtype_limit" in recipe.on:
+        stretched = [lookup]
+    for axis in stretched or [lookup]:
+        lengths[axis] = long()
+    if stretched != pick and dice.chance(0.2):
+        # The count of elements can pass a threshold although no single length does.
+        lengths[stretched[0]] //= 2
+        other = dice.choice(list(lengths))
+        lengths[other] = max(lengths[other], 3)
+    _trim(skeleton, lengths, min(threshold * 16, _MOST_ELEMENTS), stretched or [lookup], dice)
+
+
+def _trim(skeleton: Skeleton, lengths: dict[Axis, int], most: int, keep: list[Axis], dice: Dice) -> None:
+    """Shorten the other axes until no operand has more than `most` elements."""
+    index_axes = skeleton.shared + skeleton.picks
+    for axes, limit in ((skeleton.data, most), (skeleton.moved, most), (index_axes, most // len(skeleton.lookups))):
+        while prod(map(lengths.__getitem__, axes)) > limit:
+            open_axes = [axis for axis in axes if lengths[axis] > 1 and axis not in keep]
+            if not open_axes:
+                break
+            lengths[max(dice.choice(open_axes), dice.choice(open_axes), key=lengths.__getitem__)] -= 1
+
+
+def _suit_picks(skeleton: Skeleton, lengths: dict[Axis, int], recipe: Recipe, dice: Dice) -> None:
+    """Make the number of indices suit the length of the axis that they address."""
+    on, off = recipe.on, recipe.off
+    slots = prod(lengths[axis] for axis in skeleton.lookups)
+    last = skeleton.picks[-1]
+
+    def picks() -> int:
+        return prod(lengths[axis] for axis in skeleton.picks)
+
+    if "one_index" in on:
+        lengths.update(dict.fromkeys(skeleton.picks, 1))
+    if "one_index" in on or "contention" in on:
+        return
+    if "permutation_index" in on:
+        lengths.update(dict.fromkeys(skeleton.picks, 1) | {last: slots})
+    elif "index_longer" in on and picks() <= slots < LARGE:
+        lengths[last] = slots * lengths[last] // picks() + dice.randint(1, 2)
+    elif "duplicate_index" in off or "index_longer" in off:
+        for axis in skeleton.picks:
+            lengths[axis] = max(1, min(lengths[axis], slots * lengths[axis] // picks()))
+    if picks() == 1 and (
+        "one_index" in off or not on.isdisjoint(("duplicate_index", "sorted_index", "unsorted_index"))
+    ):
+        lengths[last] = 2
+
+
+def _loosen_index_fit(
+    signature: Signature, data: dict[Axis, int], indices: dict[Axis, int], on: Features, dice: Dice, scatters: bool
+) -> None:
+    fit, shared = signature.attrs.get("index_fit"), list(signature.skeleton.shared)
+    if fit == "corner" and "index_corner" in on:
+        for axis in dice.subset(shared):
+            data[axis] += dice.randint(1, 2)
+    if fit == "broadcast" and "index_broadcast" in on:
+        indices.update(dict.fromkeys(dice.subset([axis for axis in shared if data[axis] != 1]), 1))
+    if fit == "broadcast" and "data_broadcast" in on and not scatters:
+        data.update(dict.fromkeys(dice.subset([axis for axis in shared if indices[axis] != 1]), 1))
+
+
+def _loosen_updates_fit(moved: Shape, attrs: Attrs, on: Features, dice: Dice) -> Shape:
+    fit, shape = attrs["updates_fit"], list(moved)
+    if fit == "corner" and "updates_corner" in on:
+        for position in dice.subset(range(len(shape))):
+            shape[position] += dice.randint(1, 2)
+    if fit == "broadcast" and "scalar_updates" in on:
+        return ()
+    if fit == "broadcast" and "updates_broadcast" in on:
+        for position in dice.subset(range(len(shape))):
+            shape[position] = 1
+        while len(shape) > 1 and shape[0] == 1 and dice.chance(0.5):
+            del shape[0]
+    return tuple(shape)
+
+
+def _factorise(size: int, rank: int, dice: Dice) -> Shape:
+    shape = [1] * rank
+    for prime in (2, 3, 5):
+        while size and size % prime == 0:
+            shape[min(dice.randrange(rank), dice.randrange(rank), key=shape.__getitem__)] *= prime
+            size //= prime
+    shape[dice.randrange(rank)] *= size
+    return tuple(shape)
+
+
+def _spoil(shapes: Shapes, skeleton: Skeleton, recipe: Recipe, dice: Dice) -> Shapes:
+    """Shapes that are meant not to fit the formula."""
+    on, rank = recipe.on, len(shapes.data)
+    if "invalid_axis" in on and recipe.variant.get("axis") == ANY:
+        return replace(shapes, attrs=shapes.attrs | {"axis": dice.choice((rank, -rank - 1))})
+    if "invalid_tuple" in on and TUPLE_AXIS in skeleton.indices:
+        lengths = zip(skeleton.indices, shapes.indices, strict=True)
+        return replace(shapes, indices=tuple(rank + 1 if axis == TUPLE_AXIS else length for axis, length in lengths))
+    name = "indices" if shapes.updates is None or (skeleton.shared and dice.chance(0.5)) else "updates"
+    shape = list(getattr(shapes, name))
+    if "rank_mismatch" in on or not shape:
+        shape.append(2)
+    else:
+        position = dice.randrange(len(shape))
+        shape[position] += dice.choice((1, -1)) if shape[position] > 1 else 1
+    return replace(shapes, **{name: tuple(shape)})  # type: ignore[arg-type]

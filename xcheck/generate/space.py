@@ -1,0 +1,118 @@
+"""The inputs that one API can be given."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Any, Literal, TypeAlias
+
+from xcheck.generate.features import skeleton_features
+from xcheck.spec.case import Batch, Derivative
+from xcheck.spec.dtypes import DType
+from xcheck.spec.geometry import Skeleton, spell_out
+from xcheck.spec.ops import CHOICES, Attrs, Op
+from xcheck.spec.vocabulary import CATEGORIES, MAX_GENERATED_RANK, Features
+
+ANY = "any"  # as the value of `axis` or `batch_dims` in a variant
+FixedData: TypeAlias = float | Literal["lowest", "highest"]
+Size: TypeAlias = Literal["small", "large", "all"]
+MAX_OWN_INDEX_AXES = 3
+RANKS = tuple(range(1, MAX_GENERATED_RANK + 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    op: Op
+    variants: tuple[Attrs, ...]  # every allowed combination of attributes; the first is the API's default
+    dtypes: dict[str, float]  # how often to draw each
+    index_dtypes: dict[str, float]
+    ranks: tuple[int, ...] = RANKS
+    index_ranks: tuple[int, ...] | None = None
+    fixed_data: FixedData | None = None  # what the data holds, for a scatter that takes only a size
+    derivatives: tuple[Derivative, ...] = ()
+    differentiable: tuple[str, ...] = ()
+    always: Features = frozenset()  # what the generator must aim at in every case
+    never: Features = frozenset()
+
+    def fixed_value(self, dtype: DType) -> float:
+        assert self.fixed_data is not None
+        return float(self.fixed_data) if not isinstance(self.fixed_data, str) else getattr(dtype, self.fixed_data)
+
+    @cached_property
+    def categories(self) -> dict[str, list[Any]]:
+        """The values that each categorical feature can take here, plainest first."""
+        present: dict[str, Any] = {
+            name: [variant[name] for variant in self.variants] for name in self.op.attributes if name in CHOICES
+        }
+        present |= {"dtype": self.dtypes, "index_dtype": self.index_dtypes}
+        return {name: [value for value in CATEGORIES[name] if value in values] for name, values in present.items()}
+
+    def skeletons(self, variant: Attrs) -> list[tuple[Skeleton, Features]]:
+        """The arrangements of axes that `variant` allows, each with its features."""
+        key = variant.get("axis", ANY), variant.get("batch_dims", ANY), variant.get("index_axis") == 0
+        if key not in self._skeletons:
+            self._skeletons[key] = [(one, skeleton_features(one)) for one in self._arrangements(*key)]
+        return self._skeletons[key]
+
+    @cached_property
+    def _skeletons(self) -> dict[tuple[Any, Any, bool], list[tuple[Skeleton, Features]]]:
+        return {}
+
+    def _arrangements(self, axis: Any, batch_dims: Any, tuples_first: bool) -> list[Skeleton]:
+        formula, most = self.op.formula, max(self.ranks)
+        in_data = {term.name for term in formula.data}
+        own = max(self.index_ranks or [MAX_OWN_INDEX_AXES])
+        found = []
+        for lengths in product(*(range((most if run in in_data else own) + 1) for run in formula.runs)):
+            if sum(length for run, length in zip(formula.runs, lengths, strict=True) if run in in_data) > most:
+                continue
+            skeleton = spell_out(self.op, lengths, tuples_first)
+            rank = len(skeleton.data)
+            if (
+                skeleton.lookups
+                and (rank == 1 if axis is None else rank in self.ranks)
+                and (self.index_ranks is None or len(skeleton.indices) in self.index_ranks)
+                and len(skeleton.moved) <= max(most, MAX_GENERATED_RANK, own)
+                and axis in (ANY, None, skeleton.axis, skeleton.axis - rank)
+                and batch_dims in (ANY, skeleton.batch_dims)
+            ):
+                found.append(skeleton)
+        return found
+
+    def admits(self, batch: Batch) -> bool:
+        """Whether the API can be given these shapes, attributes and dtypes at all."""
+        attrs = batch.attrs
+        return (
+            len(batch.shapes["data"]) in self.ranks
+            and (self.index_ranks is None or len(batch.shapes["indices"]) in self.index_ranks)
+            and batch.dtype.name in self.dtypes
+            and batch.index_dtype.name in self.index_dtypes
+            and (batch.derivative is None or batch.derivative in self.derivatives)
+            and all(name in self.differentiable for name in batch.wrt)
+            and any(
+                all(
+                    value == attrs[name] or (value == ANY and attrs[name] is not None)
+                    for name, value in variant.items()
+                )
+                for variant in self.variants
+            )
+        )
+
+
+def variants_of(op: Op, choices: dict[str, list[Any]]) -> list[Attrs]:
+    """Every combination of `choices`, which may hold ANY for an axis. Other attributes keep their defaults."""
+    checked = {
+        name: [
+            ANY
+            if value == ANY and name in ("axis", "batch_dims") and name in op.attributes
+            else op.checked(name, value)
+            for value in values
+        ]
+        for name, values in choices.items()
+    }
+    variants = [op.complete({}) | dict(zip(checked, values, strict=True)) for values in product(*checked.values())]
+    # Flat data has no batch dimensions.
+    return [
+        variant
+        for variant in variants
+        if variant.get("axis", 0) is not None or variant.get("batch_dims", 0) in (0, ANY)
+    ]

@@ -1,0 +1,1 @@
+"""The set of right answers for a case, values and derivatives."""

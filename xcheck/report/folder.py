@@ -1,0 +1,141 @@
+"""A report's folder: report.json, what is rendered from it, the reproducers and the large arrays."""
+
+import contextlib
+import io
+import os
+import re
+import time
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from filelock import FileLock, Timeout
+
+from xcheck.campaign.events import Counted, Event, Found
+from xcheck.campaign.ledger import Ledger
+from xcheck.campaign.model import FORMAT, Report
+from xcheck.errors import UsageError, XcheckError
+from xcheck.report.formats import SAVED, render
+from xcheck.spec.conditions import Condition
+from xcheck.spec.dtypes import Array
+from xcheck.spec.files import blaming, read_json, write_whole
+
+REPORT = "report.json"
+DEFAULT_ROOT = Path("reports")
+_SAVE_SECONDS = 2
+_REPRODUCER = re.compile(r"reproducers/[0-9a-f]+(-\d+)?\.py")
+_ARRAY = re.compile(r"arrays/[\w-]+\.npy")
+
+
+def folder_of(path: Path) -> Path:
+    """Users name a report by its folder or by its report.json."""
+    return path.parent if path.is_file() else path
+
+
+def read_report(path: Path) -> Report:
+    file = path if path.is_file() else path / REPORT
+    if not file.exists():
+        raise UsageError(f"there is no {REPORT} in {path}")
+    fields = read_json(file, dict[str, object])
+    with blaming(file):
+        if fields.get("format") != FORMAT:
+            raise UsageError(
+                f"its format is {fields.get('format')!r}, and this xcheck reads reports of format {FORMAT}"
+            )
+        report = msgspec.convert(fields, Report)
+        for finding in report.findings:
+            Condition.parse(finding.trigger)
+            finding.case.operands()
+            if finding.reproducer and not _REPRODUCER.fullmatch(finding.reproducer):
+                raise UsageError(f"{finding.reproducer!r} is not the path of a reproducer")
+    return report
+
+
+class ReportFolder:
+    """A folder that this process alone writes a report to."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._scripts: dict[str, str] = {}
+        self._lock = FileLock(path / ".lock")
+
+    @classmethod
+    def claim(cls, out: Path | None, root: Path = DEFAULT_ROOT, reuse: bool = False) -> "ReportFolder":
+        """`out`, which must hold no report unless `reuse` is set; else a new folder in `root`, linked as `latest`."""
+        try:
+            folder = cls(out or _new_folder(root))
+            folder.path.mkdir(parents=True, exist_ok=True)
+            folder._lock.acquire(blocking=False)
+        except Timeout:
+            raise UsageError(f"another xcheck is writing to {out}") from None
+        except OSError as error:
+            raise XcheckError(f"cannot write to {out or root}: {error.strerror}") from None
+        if not reuse and (folder.path / REPORT).exists():
+            folder.release()
+            raise UsageError(f"{folder.path} holds a report already. Choose another folder, or pass --overwrite.")
+        return folder
+
+    def release(self) -> None:
+        (self.path / ".lock").unlink(missing_ok=True)
+        self._lock.release()
+        with contextlib.suppress(OSError):
+            self.path.rmdir()  # only if nothing was written
+
+    def save_arrays(self, files: dict[str, Array]) -> None:
+        for name, array in files.items():
+            buffer = io.BytesIO()
+            np.save(buffer, array)
+            write_whole(self.path / name, buffer.getvalue())
+
+    def copy_arrays(self, source: Path) -> None:
+        for file in (source / "arrays").glob("*.npy"):
+            if _ARRAY.fullmatch(f"arrays/{file.name}") and not file.is_symlink():
+                with blaming(file):
+                    write_whole(self.path / "arrays" / file.name, file.read_bytes())
+
+    def save(self, report: Report, rendered: bool = True) -> None:
+        """report.json comes first: all else can be made again from it."""
+        write_whole(self.path / REPORT, msgspec.json.encode(report))
+        scripts = {finding.reproducer: finding.script for finding in report.findings}
+        for name, script in scripts.items():
+            if self._scripts.get(name) != script:
+                write_whole(self.path / name, script)
+        for file in self.path.glob("reproducers/*.py"):
+            if (name := f"reproducers/{file.name}") not in scripts and _REPRODUCER.fullmatch(name):
+                file.unlink()
+        self._scripts = scripts
+        for name, format_name in SAVED.items() if rendered else ():
+            write_whole(self.path / name, render(report, format_name))
+
+
+def _new_folder(root: Path) -> Path:
+    root.mkdir(parents=True, exist_ok=True)
+    stamp = datetime.now().strftime("%Y%m%d-%H%M%S")
+    for attempt in count(1):
+        folder = root / (stamp if attempt == 1 else f"{stamp}-{attempt}")
+        with contextlib.suppress(FileExistsError):
+            folder.mkdir()
+            break
+    link = root / f".latest.{os.getpid()}"
+    with contextlib.suppress(OSError):  # a convenience; someone's own `latest` folder stays
+        link.symlink_to(folder.name)
+        link.replace(root / "latest")
+    link.unlink(missing_ok=True)
+    return folder
+
+
+class Autosave:
+    """A listener, after the ledger, that keeps a valid report on disk: a finding is written as soon as it comes."""
+
+    def __init__(self, folder: ReportFolder, ledger: Ledger) -> None:
+        self.folder, self.ledger = folder, ledger
+        self.saved = time.monotonic()
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Found):
+            self.folder.save_arrays(event.files)
+        if isinstance(event, Found) or (isinstance(event, Counted) and time.monotonic() - self.saved > _SAVE_SECONDS):
+            self.folder.save(self.ledger.report(complete=False), rendered=False)
+            self.saved = time.monotonic()

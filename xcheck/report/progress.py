@@ -1,0 +1,58 @@
+"""Live progress: a bar on a terminal, and single lines anywhere else."""
+
+from types import TracebackType
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.table import Column
+
+from xcheck.campaign.baseline import Baseline, judged
+from xcheck.campaign.events import Counted, Event, Found, Installing, Planned
+from xcheck.errors import printable
+from xcheck.report.terminal import finding_title, plain
+
+
+class LiveProgress:
+    """A listener."""
+
+    def __init__(self, console: Console, baselines: list[Baseline] | None = None) -> None:
+        self.console, self.baselines = console, baselines or []
+        text = TextColumn("{task.description}", markup=False, table_column=Column(ratio=1, no_wrap=True))
+        columns = SpinnerColumn(), BarColumn(16), MofNCompleteColumn(), TimeElapsedColumn(), text
+        self.bar = Progress(
+            *columns,
+            console=console,
+            transient=True,
+            expand=True,
+            refresh_per_second=4,
+            disable=not console.is_terminal,
+        )
+        self.task = self.bar.add_task("starting", total=None)
+        self.cases: dict[str, int] = {}
+
+    def __enter__(self) -> Self:
+        self.bar.start()
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.bar.stop()
+
+    def __call__(self, event: Event) -> None:
+        match event:
+            case Installing(label, line):
+                if not line:
+                    self.console.print(plain(f"Installing {label}; this is needed only once.", "dim"))
+                self.bar.update(self.task, description=printable(f"{label}: {line}"))
+            case Planned(units):
+                self.bar.update(self.task, total=units, description="starting")
+            case Counted(unit, result):
+                self.cases[unit] = result.cases
+                description = printable(f"{sum(self.cases.values()):,} cases · {result.api}")
+                self.bar.update(self.task, advance=int(result.complete), description=description)
+            case Found(_, finding, _):
+                known = judged(finding, self.baselines).known
+                line = plain(f"{'known' if known else 'new  '} {finding_title(finding)}", "dim" if known else "red")
+                self.console.print(
+                    line, no_wrap=self.console.is_terminal, overflow="ellipsis", soft_wrap=not self.console.is_terminal
+                )

@@ -1,0 +1,1 @@
+"""What the ops mean: formulas, shapes, cases, and the vocabulary that describes them."""

@@ -1,0 +1,196 @@
+"""Cases as JSON, and operands from nested lists."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from xcheck.errors import UsageError, unknown
+from xcheck.spec.case import OPERANDS, VIEWS, Case, Derivative
+from xcheck.spec.dtypes import DTYPE_OF, DTYPES, Array, DType
+from xcheck.spec.files import blaming, read_json
+from xcheck.spec.ops import Attrs, load_op
+
+MAX_RANK = 16
+MAX_ELEMENTS = 2**26
+MAX_INLINE_ELEMENTS = 4096
+
+
+class Operand(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """An array. A NaN, an infinity or a complex number is a string, as Python writes it."""
+
+    dtype: str | None = None
+    shape: list[int] | None = None
+    values: Any = None
+    file: str | None = None  # a .npy file, relative to the file that holds this
+
+
+class StoredCase(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    op: str
+    attrs: Attrs | None = None
+    data: Any = None
+    indices: Any = None
+    updates: Any = None
+    cotangent: Any = None
+    derivative: Derivative | None = None
+    wrt: list[str] | None = None
+    views: dict[str, str] = {}
+
+    def operands(self) -> dict[str, Operand]:
+        return {name: _as_operand(name, value) for name in OPERANDS if (value := getattr(self, name)) is not None}
+
+
+def read_case(path: Path) -> Case:
+    stored = read_json(path, StoredCase)
+    with blaming(path):
+        return load_case(stored, path.parent)
+
+
+def load_case(stored: StoredCase, folder: Path) -> Case:
+    """The case that `stored` describes. Its shapes may be invalid: `case.geometry` tells."""
+    op = load_op(folder / stored.op if stored.op.endswith(".toml") else stored.op)
+    differentiable = ("data", "updates") if op.scatters else ("data",)
+    for name in ("indices", *differentiable):
+        if getattr(stored, name) is None:
+            raise UsageError(f"{op.name} needs {name}")
+    if stored.updates is not None and not op.scatters:
+        raise UsageError(f"{op.name} takes no updates")
+    written = stored.operands()
+    named = [operand.dtype for name, operand in written.items() if name != "indices" and operand.dtype]
+    arrays = {}
+    for name, operand in written.items():
+        with blaming(name):
+            arrays[name] = load_operand(operand, "int64" if name == "indices" else [*named, "float32"][0], folder)
+    check_dtypes(arrays)
+    derivative = stored.derivative or ("backward" if "cotangent" in arrays else None)
+    wrt = tuple(name for name in differentiable if name in (stored.wrt or differentiable)) if derivative else ()
+    for name in stored.wrt or ():
+        if name not in differentiable:
+            raise unknown("operand in wrt", name, differentiable)
+    for name, view in stored.views.items():
+        if name not in arrays or not arrays[name].ndim or view not in VIEWS:
+            raise UsageError(f"{name!r} cannot be the view {view!r}. Views are: {', '.join(VIEWS)}.")
+    case = Case(op, op.complete(stored.attrs or {}), **arrays, derivative=derivative, wrt=wrt, views=stored.views)
+    if derivative:
+        _check_derivative(case)
+    return case
+
+
+def check_dtypes(arrays: dict[str, Array]) -> None:
+    for name, array in arrays.items():
+        if array.dtype not in DTYPE_OF:
+            raise UsageError(f"{name} has dtype {array.dtype}, which is none of: {', '.join(DTYPES)}")
+        if name == "indices" and DTYPE_OF[array.dtype].kind != "integer":
+            raise UsageError(f"indices must be integers, not {array.dtype}")
+        if name != "indices" and array.dtype != arrays["data"].dtype:
+            raise UsageError(f"{name} has dtype {array.dtype}, but data has {arrays['data'].dtype}")
+
+
+def _check_derivative(case: Case) -> None:
+    if not case.dtype.inexact:
+        raise UsageError(f"{case.dtype.name} data has no gradient")
+    if (case.cotangent is None) != (case.derivative == "forward_mode"):
+        raise UsageError(f"{case.derivative} takes {'a' if case.cotangent is None else 'no'} cotangent")
+    if case.cotangent is not None and case.cotangent.shape != case.geometry.out_shape:
+        raise UsageError(f"the cotangent has shape {case.cotangent.shape}, but the result {case.geometry.out_shape}")
+    if case.cotangent is not None and not np.isfinite(case.cotangent).all():
+        raise UsageError("the cotangent must be finite")
+
+
+def _as_operand(name: str, value: Any) -> Operand:
+    with blaming(name):
+        if isinstance(value, Operand):
+            return value
+        return msgspec.convert(value, Operand) if isinstance(value, dict) else Operand(values=value)
+
+
+def load_operand(operand: Operand, default_dtype: str, folder: Path) -> Array:
+    name = operand.dtype or default_dtype
+    if name not in DTYPES:
+        raise unknown("dtype", name, DTYPES)
+    shape = operand.shape
+    if shape is not None and (len(shape) > MAX_RANK or math.prod(filter(None, shape)) > MAX_ELEMENTS):
+        raise UsageError(f"the shape {shape} is past the limit of rank {MAX_RANK} and {MAX_ELEMENTS} elements")
+    if operand.file is not None:
+        array = _load_npy(folder, operand.file).astype(DTYPES[name].numpy)
+    else:
+        array = array_from_lists(operand.values, DTYPES[name])
+    if shape is None or tuple(shape) == array.shape:
+        return array
+    if (array.ndim > 1 and array.size) or math.prod(shape) != array.size or min(shape, default=0) < 0:
+        raise UsageError(f"the values have shape {list(array.shape)}, not {shape}")
+    return array.reshape(shape)
+
+
+def _load_npy(folder: Path, name: str) -> Array:
+    path = (folder / name).resolve()
+    if not path.is_relative_to(folder.resolve()):
+        raise UsageError(f"{name!r} lies outside {folder}")
+    with blaming(path):
+        array: Array = np.lib.format.open_memmap(path, mode="r")  # refuses pickles, and reads only the header
+    if array.ndim > MAX_RANK or array.size > MAX_ELEMENTS or array.dtype.kind not in "biufc":
+        raise UsageError(f"{name} must hold numbers, within rank {MAX_RANK} and {MAX_ELEMENTS} elements")
+    return np.array(array)
+
+
+def array_from_lists(values: Any, dtype: DType) -> Array:
+    """Nested lists as an array. Only floats may be changed by that, and only by rounding."""
+    shape: list[int] = []
+    items = [values]
+    while items and isinstance(items[0], list):
+        shape.append(len(items[0]))
+        if len(shape) > MAX_RANK:
+            raise UsageError(f"nested more than {MAX_RANK} deep")
+        if not all(isinstance(item, list) and len(item) == shape[-1] for item in items):
+            raise UsageError("the rows have different lengths")
+        items = [element for item in items for element in item]
+    with np.errstate(over="ignore"):
+        return np.array([_number(item, dtype) for item in items], dtype.numpy).reshape(shape)
+
+
+def _number(item: Any, dtype: DType) -> complex:
+    try:
+        if dtype.inexact and not isinstance(item, bool):
+            number = complex(item) if dtype.kind == "complex" else float(item)
+            # A little above the largest value still rounds to it.
+            if not any(dtype.highest * 1.001 < abs(part) < math.inf for part in (number.real, number.imag)):
+                return number
+        elif not dtype.inexact and item == int(item) and dtype.lowest <= item <= dtype.highest:
+            return int(item)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise UsageError(f"{item!r:.40} is not a value of dtype {dtype.name}")
+
+
+def to_lists(array: Array) -> Any:
+    """Nested lists that strict JSON can hold, with the shortest digits that give the same value back."""
+
+    def written(value: Any) -> Any:
+        return float(str(value)) if np.isfinite(value) and array.dtype.kind == "f" else str(value).strip("()")
+
+    if array.dtype.kind in "biu":
+        return array.tolist()
+    array = without_bfloat16(array)
+    return np.array([written(value) for value in array.ravel()], object).reshape(array.shape).tolist()
+
+
+def without_bfloat16(array: Array) -> Array:
+    """The same values in a dtype that plain NumPy has."""
+    return array.astype(np.float32) if array.dtype == DTYPES["bfloat16"].numpy else array
+
+
+def store_operand(array: Array, file: str | None = None, files: dict[str, Array] | None = None) -> Operand:
+    """`array` for JSON. If it is large and `files` is given, it goes there under the name `file`."""
+    dtype, shape = array.dtype.name, list(array.shape)
+    if files is not None and file is not None and array.size > MAX_INLINE_ELEMENTS:
+        files[file] = without_bfloat16(array)
+        return Operand(dtype, shape, file=file)
+    return Operand(dtype, shape, to_lists(array))
+
+
+def store_case(case: Case, prefix: str = "", files: dict[str, Array] | None = None) -> StoredCase:
+    operands = {name: store_operand(array, f"{prefix}{name}.npy", files) for name, array in case.operands.items()}
+    wrt = list(case.wrt) or None
+    return StoredCase(case.op.reference, case.attrs, **operands, derivative=case.derivative, wrt=wrt, views=case.views)

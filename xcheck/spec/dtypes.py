@@ -1,0 +1,54 @@
+"""The dtypes of the spec. Each list starts with the plainest, which is what shrinking prefers."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Shape: TypeAlias = tuple[int, ...]
+
+FLOATS = ("float32", "float64", "float16", "bfloat16")
+COMPLEXES = ("complex64", "complex128")
+INDEX_DTYPES = ("int64", "int32", "int16", "int8", "uint8", "uint16", "uint32", "uint64")
+VALUE_DTYPES = (*FLOATS, *INDEX_DTYPES, "bool", *COMPLEXES)
+
+
+@dataclass(frozen=True)
+class DType:
+    """What the oracle and the generator need to know of a dtype. For a complex one, that is of each part."""
+
+    name: str
+    numpy: np.dtype[Any]
+    kind: Literal["bool", "integer", "float", "complex"]
+    lowest: float
+    highest: float
+    precision: int  # significant bits
+    tiny: float = 1  # the smallest normal value
+
+    @property
+    def inexact(self) -> bool:
+        return self.kind in ("float", "complex")
+
+    def widen(self, values: Array) -> Array:
+        """Inexact values in the precision that the oracle computes in."""
+        return values.astype(np.complex128 if self.kind == "complex" else np.float64, copy=False)
+
+
+def _describe(name: str) -> DType:
+    dtype = np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
+    if name == "bool":
+        return DType(name, dtype, "bool", 0, 1, 1)
+    if name in INDEX_DTYPES:
+        bounds = np.iinfo(dtype)
+        return DType(name, dtype, "integer", bounds.min, bounds.max, bounds.max.bit_length())
+    limits = ml_dtypes.finfo(dtype)
+    kind: Literal["float", "complex"] = "float" if name in FLOATS else "complex"
+    return DType(name, dtype, kind, float(limits.min), float(limits.max), limits.nmant + 1, float(limits.tiny))
+
+
+DTYPES = {name: _describe(name) for name in VALUE_DTYPES}
+# `numpy.dtype.name` is slow enough to show in a profile.
+DTYPE_OF = {dtype.numpy: dtype for dtype in DTYPES.values()}

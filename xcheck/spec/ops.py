@@ -1,0 +1,150 @@
+"""Ops and their attributes, loaded from spec files."""
+
+import operator
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import msgspec
+
+from xcheck.errors import UsageError, unknown
+from xcheck.spec.files import SPECS, blaming, read_toml
+from xcheck.spec.formula import Formula, Term, parse_formula
+
+Attrs: TypeAlias = dict[str, Any]
+
+FITS = ("exact", "corner", "broadcast")
+# The first value of each is its default.
+CHOICES: dict[str, tuple[Any, ...]] = {
+    "mode": ("raise", "clip", "wrap", "fill"),
+    "reduce": ("assign", "add", "mul", "max", "min", "mean"),
+    "include_self": (True, False),
+    "index_fit": FITS,
+    "updates_fit": FITS,
+    "index_axis": (-1, 0),
+}
+DEFAULTS: Attrs = {"axis": 0, "batch_dims": 0} | {name: values[0] for name, values in CHOICES.items()}
+BATCH_RUN = "n"
+
+
+class Example(msgspec.Struct, forbid_unknown_fields=True):
+    data: Any
+    indices: Any
+    out: Any
+    updates: Any = None
+    attrs: Attrs = {}
+
+
+class _OpFile(msgspec.Struct, forbid_unknown_fields=True):
+    formula: str
+    meaning: str = ""
+    attributes: list[Literal["axis", "batch_dims", "index_fit", "index_axis"]] = []
+    flat: bool = False
+    examples: list[Example] = []
+
+
+@dataclass(frozen=True)
+class Op:
+    name: str
+    formula: Formula = field(hash=False)
+    attributes: tuple[str, ...]
+    flat: bool  # whether axis=None is allowed
+    meaning: str = field(compare=False)
+    examples: list[Example] = field(compare=False)
+    reference: str = field(compare=False)  # what `load_op` takes to give this op
+
+    @property
+    def scatters(self) -> bool:
+        return self.formula.scatters
+
+    def complete(self, attrs: Mapping[str, Any]) -> Attrs:
+        """Check `attrs` and fill in the defaults."""
+        checked = {name: self.checked(name, value) for name, value in attrs.items()}
+        return {name: checked.get(name, DEFAULTS[name]) for name in self.attributes}
+
+    def checked(self, name: str, value: Any) -> Any:
+        if name not in self.attributes:
+            raise unknown(f"attribute of {self.name}", name, self.attributes)
+        if name in CHOICES:
+            if not any(type(value) is type(choice) and value == choice for choice in CHOICES[name]):
+                raise unknown(name, value, CHOICES[name])
+            return value
+        if name == "axis" and value is None and self.flat:
+            return None
+        if isinstance(value, bool) or not hasattr(value, "__index__"):
+            raise UsageError(f"{name} of {self.name} must be an integer, not {value!r}")
+        return operator.index(value)
+
+    def run_equations(self) -> dict[str, tuple[Term, ...]]:
+        """The quantities that fix the length of each run, each with the terms whose axes it counts."""
+        formula = self.formula
+        equations = {"rank": formula.data, "index_rank": formula.indices}
+        if "axis" in self.attributes:
+            equations["axis"] = formula.leading
+        if "batch_dims" in self.attributes:
+            equations["batch_dims"] = (Term(BATCH_RUN, True),)
+        if formula.tupled:
+            equations["depth"] = (formula.data[len(formula.leading)],)
+        return equations
+
+    def solving_order(self) -> list[tuple[str, str]]:
+        """Pairs of (quantity, run): the quantity fixes that run once the earlier runs are known."""
+        order: dict[str, str] = {}
+        equations = self.run_equations()
+        for _ in self.formula.runs:
+            for quantity, terms in reversed(equations.items()):
+                open_runs = [term.name for term in terms if term.is_run and term.name not in order]
+                if len(open_runs) == 1:
+                    order[open_runs[0]] = quantity
+                    break
+        return [(quantity, run) for run, quantity in order.items()]
+
+
+def op_names() -> list[str]:
+    """The built-in ops, gathers first."""
+    ops = [load_op(path.stem) for path in sorted((SPECS / "ops").glob("*.toml"))]
+    return [op.name for op in sorted(ops, key=lambda op: (op.scatters, op.formula.tupled, not op.flat))]
+
+
+def load_op(name: str | os.PathLike[str]) -> Op:
+    """A built-in op by its name, or any op by the path of its spec file."""
+    name = os.fspath(name)
+    if name.endswith(".toml"):
+        return _read_op(Path(name), str(Path(name).resolve()))
+    return _built_in(name)
+
+
+@cache
+def _built_in(name: str) -> Op:
+    paths = {path.stem: path for path in sorted((SPECS / "ops").glob("*.toml"))}
+    if name not in paths:
+        raise unknown("op", name, paths)
+    return _read_op(paths[name], name)
+
+
+def _read_op(path: Path, reference: str) -> Op:
+    file = read_toml(path, _OpFile)
+    with blaming(path):
+        formula = parse_formula(file.formula)
+        shared = ("mode", "reduce", "include_self", "updates_fit") if formula.scatters else ("mode",)
+        attributes = (*dict.fromkeys(file.attributes), *shared)
+        op = Op(path.stem, formula, attributes, file.flat, file.meaning, file.examples, reference)
+        _check_attributes(op)
+    return op
+
+
+def _check_attributes(op: Op) -> None:
+    formula = op.formula
+    if "batch_dims" in op.attributes and not formula.data[0] == Term(BATCH_RUN, True) in formula.indices[:1]:
+        raise UsageError(f"batch_dims needs data[...] and indices[...] to start with *{BATCH_RUN}")
+    if "index_axis" in op.attributes and not formula.tupled:
+        raise UsageError("index_axis needs tuples: *indices[..., :]")
+    if "axis" in op.attributes and not any(term.is_run for term in formula.leading):
+        raise UsageError("axis needs a run of axes before the indices in data[...]")
+    if op.flat and "axis" not in op.attributes:
+        raise UsageError("flat needs the attribute axis")
+    if unsolved := set(formula.runs) - {run for _, run in op.solving_order()}:
+        raise UsageError(f"the length of *{min(unsolved)} is ambiguous. List 'axis' or 'batch_dims' in attributes.")

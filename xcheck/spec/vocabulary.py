@@ -1,0 +1,177 @@
+"""The features of a case. Generation, dialects, coverage, triggers and baselines all speak this one vocabulary."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import TypeAlias
+
+from xcheck.errors import unknown
+from xcheck.spec.case import OPERANDS, VIEWS
+from xcheck.spec.dtypes import INDEX_DTYPES, VALUE_DTYPES
+from xcheck.spec.ops import CHOICES
+
+Features: TypeAlias = frozenset[str]
+
+SIZES = (9, 2**7, 2**8, 2**11, 2**15, 2**16)
+LARGE = 2**7  # elements in the largest operand
+CONTENTION = 2**7  # indices for each place that they address
+HUGE_INDEX = 2**30
+MAX_GENERATED_RANK = 6
+
+
+@dataclass(frozen=True)
+class Feature:
+    words: str
+    implies: str | None = None
+    # Tiny cases have an incidental feature by accident, so a minimal case does not show that a fault needs it.
+    incidental: bool = False
+
+
+def _ladder(prefix: str, steps: Iterable[int], words: str) -> dict[str, Feature]:
+    names = {f"{prefix}>={step}": step for step in steps}
+    below = [None, *names]
+    return {name: Feature(words.format(step), below[rung]) for rung, (name, step) in enumerate(names.items())}
+
+
+_INDICES = {
+    "negative_index": Feature("a negative index"),
+    "duplicate_index": Feature("duplicate indices"),
+    "aliased_index": Feature("both i and i-n as indices", "duplicate_index"),
+    "all_equal_index": Feature("all indices equal", "duplicate_index", incidental=True),
+    "contention": Feature(f"{CONTENTION} or more indices for one place", "duplicate_index"),
+    "sorted_index": Feature("sorted indices", incidental=True),
+    "unsorted_index": Feature("unsorted indices"),
+    "permutation_index": Feature("indices that form a permutation", incidental=True),
+    "first_index": Feature("an index at the start of the axis", incidental=True),
+    "last_index": Feature("an index at the end of the axis", incidental=True),
+    "index_longer": Feature("more indices than the axis is long"),
+    "index_shorter": Feature("fewer indices than the axis is long", incidental=True),
+    "one_index": Feature("one index in each lane", incidental=True),
+    "index_dtype_limit": Feature("an index at the limit of its dtype"),
+    "outside_index": Feature("an index outside the axis"),
+    "index_past_end": Feature("an index past the end", "outside_index"),
+    "index_before_start": Feature("an index before the start", "outside_index"),
+    "just_outside": Feature("an index just outside the axis", "outside_index"),
+    "far_outside": Feature("an index further outside the axis", "outside_index"),
+    "huge_index": Feature("an index of 2^30 or more", "far_outside"),
+    "index_beyond_32_bits": Feature("an index beyond 32 bits", "huge_index"),
+}
+_SHAPES = {
+    "rank=1": Feature("data of rank 1", incidental=True),
+    **_ladder("rank", range(2, MAX_GENERATED_RANK + 1), "data of rank {} or more"),
+    **_ladder("index_rank", (2, 3), "indices that span {} or more axes of their own"),
+    "scalar_index": Feature("a single index or tuple with no axis of its own"),
+    "scalar_output": Feature("a 0-d result or update", incidental=True),
+    "leading_axes": Feature("axes before the indexed one"),
+    "trailing_axes": Feature("axes after the indexed one"),
+    "negative_axis": Feature("a negative axis"),
+    "flat": Feature("axis=None"),
+    "batch_dims": Feature("batch dimensions"),
+    "deep_tuple": Feature("tuples of two or more components"),
+    "length_one": Feature("an axis of length 1", incidental=True),
+    "empty": Feature("an empty operand"),
+    "empty_data": Feature("empty data", "empty"),
+    "empty_axis": Feature("an empty indexed axis", "empty_data"),
+    "nothing_moved": Feature("nothing to read or write", "empty"),
+    "empty_indices": Feature("empty indices", "nothing_moved"),
+    "index_corner": Feature("indices smaller than the data off the axis"),
+    "index_broadcast": Feature("indices that broadcast"),
+    "data_broadcast": Feature("data that broadcasts"),
+    "updates_corner": Feature("updates larger than the indices"),
+    "updates_broadcast": Feature("updates that broadcast"),
+    "scalar_updates": Feature("a scalar update that broadcasts", "updates_broadcast"),
+    "invalid": Feature("invalid shapes"),
+    "invalid_axis": Feature("an axis out of range", "invalid"),
+    "invalid_tuple": Feature("tuples of an impossible length", "invalid"),
+    "rank_mismatch": Feature("ranks that do not match", "invalid"),
+    "shape_mismatch": Feature("shapes that do not match", "invalid"),
+}
+_SIZES = _ladder("size", SIZES, "an operand of {} or more elements")
+_VALUES = {
+    "non_finite": Feature("a NaN or an infinity"),
+    "nan": Feature("a NaN", "non_finite"),
+    "infinity": Feature("an infinity", "non_finite"),
+    "zero": Feature("a zero"),
+    "negative_zero": Feature("a negative zero", "zero"),
+    "zero_factor": Feature("a zero factor", "zero"),
+    "two_zero_factors": Feature("two zero factors in one product", "zero_factor"),
+    "tie": Feature("a tie"),
+    "excluded_tie": Feature("a tie with an excluded element"),
+    "negative_value": Feature("a negative value"),
+    "all_negative": Feature("only negative values", "negative_value", incidental=True),
+    "full_width": Feature("values that fill the width of their dtype"),
+    "extreme_value": Feature("a value near the limit of its dtype"),
+    "subnormal": Feature("a subnormal value"),
+}
+_VIEW_WORDS = {"expanded": "with stride 0", "offset": "at a storage offset", "reversed": "with negative strides"}
+_VIEWS = {
+    "view": Feature("an operand that is a view"),
+    **{f"{operand}_view": Feature(f"{operand} as a view", "view") for operand in OPERANDS},
+    **{
+        f"{operand}_{view}": Feature(f"{operand} {_VIEW_WORDS.get(view, view)}", f"{operand}_view")
+        for operand in OPERANDS
+        for view in VIEWS
+    },
+}
+_GRADIENTS = {
+    "derivative": Feature("gradients being tracked"),
+    "backward": Feature("a backward pass", "derivative"),
+    "second_backward": Feature("a second backward pass", "backward"),
+    "second_order": Feature("a second-order derivative", "backward"),
+    "forward_mode": Feature("a forward-mode derivative", "derivative"),
+    "only_data_gradient": Feature("a gradient for the data alone", "derivative"),
+    "only_updates_gradient": Feature("a gradient for the updates alone", "derivative"),
+    "nonuniform_cotangent": Feature("a non-uniform cotangent", "backward"),
+    "full_width_cotangent": Feature("a cotangent that fills the width of its dtype", "backward"),
+}
+
+# A case has exactly one value of each of these, as the feature `name=value`.
+CATEGORIES = CHOICES | {"dtype": VALUE_DTYPES, "index_dtype": INDEX_DTYPES}
+GROUPS = {
+    "attributes and dtypes": {
+        f"{name}={value}": Feature(f"{name}={value}") for name, values in CATEGORIES.items() for value in values
+    },
+    "indices": _INDICES,
+    "shapes": _SHAPES,
+    "sizes": _SIZES,
+    "values": _VALUES,
+    "layouts": _VIEWS,
+    "gradients": _GRADIENTS,
+}
+VOCABULARY = {name: feature for group in GROUPS.values() for name, feature in group.items()}
+CATEGORICAL = frozenset(GROUPS["attributes and dtypes"])
+INCIDENTAL = frozenset(name for name, feature in VOCABULARY.items() if feature.incidental)
+_POSITION = {name: position for position, name in enumerate(VOCABULARY)}
+
+
+def known_feature(name: str) -> str:
+    if name not in VOCABULARY:
+        raise unknown("feature", name, VOCABULARY)
+    return name
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=_POSITION.__getitem__)
+
+
+@cache
+def implied_by(name: str) -> Features:
+    """The more general features that every case with this one has too."""
+    parent = VOCABULARY[name].implies
+    return frozenset() if parent is None else implied_by(parent) | {parent}
+
+
+@cache
+def kinds_of(name: str) -> Features:
+    """The more special features that imply this one."""
+    return frozenset(other for other in VOCABULARY if name in implied_by(other))
+
+
+def with_implied(names: Iterable[str]) -> Features:
+    given = frozenset(names)
+    return given.union(*map(implied_by, given))
+
+
+def with_kinds(names: Iterable[str]) -> Features:
+    given = frozenset(names)
+    return given.union(*map(kinds_of, given))

@@ -1,0 +1,1 @@
+"""One self-contained file for each framework. Reproducers quote from them, so they import nothing of ours."""

@@ -1,0 +1,71 @@
+from __future__ import annotations
+
+from typing import Any
+
+import mxnet as mx
+
+# Without this, a length of 0 means "unknown" and there are no 0-d arrays.
+mx.set_np_shape(True)
+
+
+def version() -> str:
+    return str(mx.__version__)
+
+
+def to_tensor(array: Any, device: str) -> Any:
+    return mx.nd.array(array, dtype=array.dtype)
+
+
+def to_numpy(tensor: Any) -> Any:
+    return tensor.asnumpy()
+
+
+def vjp(function: Any, *primals: Any) -> Any:
+    for primal in primals:
+        primal.attach_grad()
+    with mx.autograd.record():
+        out = function(*primals)
+
+    def pullback(cotangent: Any) -> Any:
+        out.backward(cotangent, retain_graph=True)
+        return [primal.grad for primal in primals]
+
+    return out, pullback
+
+
+def take(data: Any, indices: Any, axis: int, mode: str) -> Any:
+    return mx.nd.take(data, indices, axis, mode)
+
+
+def take_out(data: Any, indices: Any, axis: int, mode: str, out_shape: tuple[int, ...]) -> Any:
+    out = mx.nd.ones(out_shape, data.context, data.dtype)
+    mx.nd.take(data, indices, axis, mode, out=out)
+    return out
+
+
+def np_take(data: Any, indices: Any, axis: int | None, mode: str) -> Any:
+    return mx.np.take(data.as_np_ndarray(), indices.as_np_ndarray(), axis, mode).as_nd_ndarray()
+
+
+def pick(data: Any, indices: Any, axis: int, mode: str) -> Any:
+    return mx.nd.pick(data, indices, axis, keepdims=True, mode=mode)
+
+
+def gather_nd(data: Any, indices: Any) -> Any:
+    return mx.nd.gather_nd(data, indices)
+
+
+def scatter_nd(data: Any, indices: Any, updates: Any) -> Any:
+    return mx.nd.scatter_nd(updates, indices, data.shape)
+
+
+def index_copy(data: Any, indices: Any, updates: Any) -> Any:
+    return mx.nd.contrib.index_copy(data, indices, updates)
+
+
+def index_add(data: Any, indices: Any, updates: Any) -> Any:
+    return mx.npx.index_add(data.as_np_ndarray(), indices.as_np_ndarray(), updates.as_np_ndarray()).as_nd_ndarray()
+
+
+def index_update(data: Any, indices: Any, updates: Any) -> Any:
+    return mx.npx.index_update(data.as_np_ndarray(), indices.as_np_ndarray(), updates.as_np_ndarray()).as_nd_ndarray()

@@ -1,0 +1,167 @@
+from __future__ import annotations
+
+from typing import Any
+
+import paddle
+
+REDUCTIONS = {"min": "amin", "max": "amax"}
+
+
+def version() -> str:
+    return str(paddle.__version__)
+
+
+def to_tensor(array: Any, device: str) -> Any:
+    return paddle.to_tensor(array)
+
+
+def to_numpy(tensor: Any) -> Any:
+    return (tensor.astype("float32") if tensor.dtype == paddle.bfloat16 else tensor).numpy()
+
+
+def to_bfloat16(tensor: Any) -> Any:
+    return tensor.astype("bfloat16")
+
+
+def is_bfloat16(tensor: Any) -> bool:
+    return bool(tensor.dtype == paddle.bfloat16)
+
+
+def swap_ends(tensor: Any) -> Any:
+    return tensor.transpose([tensor.ndim - 1, *range(1, tensor.ndim - 1), 0] if tensor.ndim > 1 else [0])
+
+
+def copy(tensor: Any) -> Any:
+    return tensor.clone()
+
+
+def vjp(function: Any, *primals: Any) -> Any:
+    for primal in primals:
+        primal.stop_gradient = False
+    out = function(*primals)
+    return out, lambda cotangent: paddle.grad(out, primals, cotangent, retain_graph=True, allow_unused=True)
+
+
+def second_order(function: Any, primals: Any, cotangent: Any, tangents: Any) -> Any:
+    cotangent.stop_gradient = False
+    gradients = paddle.grad(vjp(function, *primals)[0], primals, cotangent, create_graph=True)
+    return paddle.grad(gradients, cotangent, tangents)[0]
+
+
+def components(indices: Any) -> Any:
+    return tuple(paddle.to_tensor(indices.numpy()[..., at], place=indices.place) for at in range(indices.shape[-1]))
+
+
+def take(data: Any, indices: Any, mode: str) -> Any:
+    return paddle.take(data, indices, mode)
+
+
+def gather(data: Any, indices: Any, axis: int) -> Any:
+    return paddle.gather(data, indices, axis)
+
+
+def gather_out(data: Any, indices: Any, axis: int) -> Any:
+    out = paddle.empty([0], data.dtype)
+    paddle.gather(data, indices, axis, out=out)
+    return out
+
+
+def index_select(data: Any, indices: Any, axis: int) -> Any:
+    return paddle.index_select(data, indices, axis)
+
+
+def index_select_out(data: Any, indices: Any, axis: int) -> Any:
+    out = paddle.empty([0], data.dtype)
+    paddle.index_select(data, indices, axis, out=out)
+    return out
+
+
+def index_sample(data: Any, indices: Any) -> Any:
+    return paddle.index_sample(data, indices)
+
+
+def take_along_axis(data: Any, indices: Any, axis: int, index_fit: str) -> Any:
+    return paddle.take_along_axis(data, indices, axis, broadcast=index_fit == "broadcast")
+
+
+def take_along_axis_out(data: Any, indices: Any, axis: int, index_fit: str) -> Any:
+    out = paddle.empty([0], data.dtype)
+    paddle.take_along_axis(data, indices, axis, broadcast=index_fit == "broadcast", out=out)
+    return out
+
+
+def gather_nd(data: Any, indices: Any) -> Any:
+    return paddle.gather_nd(data, indices)
+
+
+def put_along_axis(
+    data: Any, indices: Any, updates: Any, axis: int, reduce: str, include_self: bool, index_fit: str
+) -> Any:
+    reduce = REDUCTIONS.get(reduce, reduce)
+    return paddle.put_along_axis(data, indices, updates, axis, reduce, include_self, index_fit == "broadcast")
+
+
+def put_along_axis_(
+    data: Any, indices: Any, updates: Any, axis: int, reduce: str, include_self: bool, index_fit: str
+) -> Any:
+    data.put_along_axis_(indices, updates, axis, REDUCTIONS.get(reduce, reduce), include_self, index_fit == "broadcast")
+    return data
+
+
+def put_along_axis_scalar(
+    data: Any, indices: Any, updates: Any, axis: int, reduce: str, include_self: bool, index_fit: str
+) -> Any:
+    return put_along_axis(data, indices, updates.item(), axis, reduce, include_self, index_fit)
+
+
+def scatter_add(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    return paddle.scatter_add(data, axis, indices, updates)
+
+
+def scatter_reduce(data: Any, indices: Any, updates: Any, axis: int, reduce: str, include_self: bool) -> Any:
+    reduce = {"add": "sum", "mul": "prod", **REDUCTIONS}.get(reduce, reduce)
+    return paddle.scatter_reduce(data, axis, indices, updates, reduce, include_self=include_self)
+
+
+def scatter(data: Any, indices: Any, updates: Any, reduce: str) -> Any:
+    return paddle.scatter(data, indices, updates, overwrite=reduce == "assign")
+
+
+def scatter_(data: Any, indices: Any, updates: Any, reduce: str) -> Any:
+    paddle.scatter_(data, indices, updates, overwrite=reduce == "assign")
+    return data
+
+
+def scatter_nd(data: Any, indices: Any, updates: Any) -> Any:
+    return paddle.scatter_nd(indices, updates, data.shape)
+
+
+def scatter_nd_add(data: Any, indices: Any, updates: Any) -> Any:
+    return paddle.scatter_nd_add(data, indices, updates)
+
+
+def index_put(data: Any, indices: Any, updates: Any, reduce: str) -> Any:
+    return paddle.index_put(data, components(indices), updates, accumulate=reduce == "add")
+
+
+def index_put_(data: Any, indices: Any, updates: Any, reduce: str) -> Any:
+    paddle.index_put_(data, components(indices), updates, accumulate=reduce == "add")
+    return data
+
+
+def index_add(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    return paddle.index_add(data, indices, axis, updates)
+
+
+def index_add_(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    paddle.index_add_(data, indices, axis, updates)
+    return data
+
+
+def index_fill(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    return paddle.index_fill(data, indices, axis, updates.item())
+
+
+def index_fill_(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    paddle.index_fill_(data, indices, axis, updates.item())
+    return data

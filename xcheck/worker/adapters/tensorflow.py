@@ -1,0 +1,99 @@
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+IMMUTABLE = True
+
+
+def version() -> str:
+    return str(tf.__version__)
+
+
+def to_tensor(array: Any, device: str) -> Any:
+    return tf.constant(array)
+
+
+def to_numpy(tensor: Any) -> Any:
+    tensor = tf.convert_to_tensor(tensor)  # the gradient of a gather is an IndexedSlices
+    return np.asarray(tensor.numpy(), np.float32 if tensor.dtype == tf.bfloat16 else None)
+
+
+def to_bfloat16(tensor: Any) -> Any:
+    return tf.cast(tensor, tf.bfloat16)
+
+
+def is_bfloat16(tensor: Any) -> bool:
+    return tensor.dtype is tf.bfloat16
+
+
+def vjp(function: Any, *primals: Any) -> Any:
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch(primals)
+        out = function(*primals)
+    return out, lambda cotangent: tape.gradient(out, primals, cotangent)
+
+
+def second_order(function: Any, primals: Any, cotangent: Any, tangents: Any) -> Any:
+    with tf.GradientTape() as outer:
+        outer.watch(cotangent)
+        gradients = [tf.convert_to_tensor(gradient) for gradient in vjp(function, *primals)[1](cotangent)]
+    return outer.gradient(gradients, cotangent, tangents)
+
+
+def gather(data: Any, indices: Any, axis: int, batch_dims: int) -> Any:
+    return tf.gather(data, indices, axis=axis, batch_dims=batch_dims)
+
+
+def take(data: Any, indices: Any, axis: int | None, mode: str) -> Any:
+    return tf.experimental.numpy.take(data, indices, axis, mode=mode)
+
+
+def take_along_axis(data: Any, indices: Any, axis: int) -> Any:
+    return tf.experimental.numpy.take_along_axis(data, indices, axis)
+
+
+def gather_nd(data: Any, indices: Any, batch_dims: int) -> Any:
+    return tf.gather_nd(data, indices, batch_dims)
+
+
+def scatter_nd(data: Any, indices: Any, updates: Any) -> Any:
+    return tf.scatter_nd(indices, updates, tf.cast(tf.shape(data), indices.dtype))
+
+
+def tensor_scatter_nd_update(data: Any, indices: Any, updates: Any) -> Any:
+    return tf.tensor_scatter_nd_update(data, indices, updates)
+
+
+def tensor_scatter_nd_add(data: Any, indices: Any, updates: Any) -> Any:
+    return tf.tensor_scatter_nd_add(data, indices, updates)
+
+
+def tensor_scatter_nd_min(data: Any, indices: Any, updates: Any) -> Any:
+    return tf.tensor_scatter_nd_min(data, indices, updates)
+
+
+def tensor_scatter_nd_max(data: Any, indices: Any, updates: Any) -> Any:
+    return tf.tensor_scatter_nd_max(data, indices, updates)
+
+
+def unsorted_segment_sum(data: Any, indices: Any, updates: Any) -> Any:
+    return tf.math.unsorted_segment_sum(updates, indices, data.shape[0])
+
+
+def unsorted_segment_prod(data: Any, indices: Any, updates: Any) -> Any:
+    return tf.math.unsorted_segment_prod(updates, indices, data.shape[0])
+
+
+def unsorted_segment_min(data: Any, indices: Any, updates: Any) -> Any:
+    return tf.math.unsorted_segment_min(updates, indices, data.shape[0])
+
+
+def unsorted_segment_max(data: Any, indices: Any, updates: Any) -> Any:
+    return tf.math.unsorted_segment_max(updates, indices, data.shape[0])
+
+
+def unsorted_segment_mean(data: Any, indices: Any, updates: Any) -> Any:
+    return tf.math.unsorted_segment_mean(updates, indices, data.shape[0])

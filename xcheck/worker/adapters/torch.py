@@ -1,0 +1,239 @@
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+from torch.autograd import forward_ad
+
+# Autograd imports these on first use, which would cost every fresh worker most of a second.
+PRELOAD = ("torch.fx.experimental.symbolic_shapes", "torch._decomp.decompositions_for_jvp")
+REDUCTIONS = {"add": "sum", "mul": "prod", "mean": "mean", "min": "amin", "max": "amax"}
+
+
+def version() -> str:
+    return str(torch.__version__)
+
+
+def devices() -> list[str]:
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    return ["cpu"] + ([accelerator.type] if accelerator else [])
+
+
+def to_tensor(array: Any, device: str) -> Any:
+    tensor = torch.from_numpy(array)
+    return tensor if device == "cpu" else tensor.to(device)
+
+
+def to_numpy(tensor: Any) -> Any:
+    return (tensor.float() if tensor.dtype is torch.bfloat16 else tensor).numpy(force=True)
+
+
+def to_bfloat16(tensor: Any) -> Any:
+    return tensor.bfloat16()
+
+
+def is_bfloat16(tensor: Any) -> bool:
+    return tensor.dtype is torch.bfloat16
+
+
+def swap_ends(tensor: Any) -> Any:
+    return tensor.transpose(0, -1)
+
+
+def broadcast(tensor: Any, shape: tuple[int, ...]) -> Any:
+    return tensor.expand(shape)
+
+
+def copy(tensor: Any) -> Any:
+    return tensor.clone()
+
+
+def vjp(function: Any, *primals: Any) -> Any:
+    out = function(*[primal.requires_grad_() for primal in primals])
+    return out, lambda cotangent: torch.autograd.grad(out, primals, cotangent, retain_graph=True, allow_unused=True)
+
+
+def jvp(function: Any, primals: Any, tangents: Any) -> Any:
+    with forward_ad.dual_level():
+        return forward_ad.unpack_dual(function(*map(forward_ad.make_dual, primals, tangents)))
+
+
+def second_order(function: Any, primals: Any, cotangent: Any, tangents: Any) -> Any:
+    out = function(*[primal.requires_grad_() for primal in primals])
+    gradients = torch.autograd.grad(out, primals, cotangent.requires_grad_(), create_graph=True)
+    return torch.autograd.grad(gradients, cotangent, tangents)[0]
+
+
+def index_select(data: Any, indices: Any, axis: int) -> Any:
+    return torch.index_select(data, axis, indices)
+
+
+def index_select_out(data: Any, indices: Any, axis: int, out_shape: tuple[int, ...]) -> Any:
+    out = data.new_ones(out_shape)
+    torch.index_select(data, axis, indices, out=out)
+    return out
+
+
+def take(data: Any, indices: Any) -> Any:
+    return torch.take(data, indices)
+
+
+def take_out(data: Any, indices: Any) -> Any:
+    out = data.new_ones(indices.shape)
+    torch.take(data, indices, out=out)
+    return out
+
+
+def gather(data: Any, indices: Any, axis: int) -> Any:
+    return torch.gather(data, axis, indices)
+
+
+def gather_out(data: Any, indices: Any, axis: int) -> Any:
+    out = data.new_ones(indices.shape)
+    torch.gather(data, axis, indices, out=out)
+    return out
+
+
+def take_along_dim(data: Any, indices: Any, axis: int) -> Any:
+    return torch.take_along_dim(data, indices, axis)
+
+
+def take_along_dim_out(data: Any, indices: Any, axis: int, out_shape: tuple[int, ...]) -> Any:
+    out = data.new_ones(out_shape)
+    torch.take_along_dim(data, indices, axis, out=out)
+    return out
+
+
+def getitem(data: Any, indices: Any) -> Any:
+    return data[indices.unbind(-1)]
+
+
+def scatter(data: Any, indices: Any, updates: Any, axis: int, reduce: str) -> Any:
+    options = {"assign": {}, "add": {"reduce": "add"}, "mul": {"reduce": "multiply"}}[reduce]
+    return torch.scatter(data, axis, indices, updates, **options)
+
+
+def scatter_(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    data.scatter_(axis, indices, updates)
+    return data
+
+
+def scatter_out(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    out = data.new_ones(data.shape)
+    torch.scatter(data, axis, indices, updates, out=out)
+    return out
+
+
+def scatter_scalar(data: Any, indices: Any, updates: Any, axis: int, reduce: str) -> Any:
+    return scatter(data, indices, updates.item(), axis, reduce)
+
+
+def scatter_add(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    return torch.scatter_add(data, axis, indices, updates)
+
+
+def scatter_add_(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    data.scatter_add_(axis, indices, updates)
+    return data
+
+
+def scatter_add_out(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    out = data.new_ones(data.shape)
+    torch.scatter_add(data, axis, indices, updates, out=out)
+    return out
+
+
+def scatter_reduce(data: Any, indices: Any, updates: Any, axis: int, reduce: str, include_self: bool) -> Any:
+    return torch.scatter_reduce(data, axis, indices, updates, REDUCTIONS[reduce], include_self=include_self)
+
+
+def scatter_reduce_(data: Any, indices: Any, updates: Any, axis: int, reduce: str, include_self: bool) -> Any:
+    data.scatter_reduce_(axis, indices, updates, REDUCTIONS[reduce], include_self=include_self)
+    return data
+
+
+def scatter_reduce_out(data: Any, indices: Any, updates: Any, axis: int, reduce: str, include_self: bool) -> Any:
+    out = data.new_ones(data.shape)
+    torch.scatter_reduce(data, axis, indices, updates, REDUCTIONS[reduce], include_self=include_self, out=out)
+    return out
+
+
+def index_put(data: Any, indices: Any, updates: Any, reduce: str) -> Any:
+    return torch.index_put(data, indices.unbind(-1), updates, accumulate=reduce == "add")
+
+
+def index_put_(data: Any, indices: Any, updates: Any, reduce: str) -> Any:
+    data.index_put_(indices.unbind(-1), updates, accumulate=reduce == "add")
+    return data
+
+
+def setitem(data: Any, indices: Any, updates: Any) -> Any:
+    data[indices.unbind(-1)] = updates
+    return data
+
+
+def put(data: Any, indices: Any, updates: Any, reduce: str) -> Any:
+    return torch.put(data, indices, updates, accumulate=reduce == "add")
+
+
+def put_(data: Any, indices: Any, updates: Any, reduce: str) -> Any:
+    data.put_(indices, updates, accumulate=reduce == "add")
+    return data
+
+
+def index_add(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    return torch.index_add(data, axis, indices, updates)
+
+
+def index_add_(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    data.index_add_(axis, indices, updates)
+    return data
+
+
+def index_add_out(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    out = data.new_ones(data.shape)
+    torch.index_add(data, axis, indices, updates, out=out)
+    return out
+
+
+def index_reduce(data: Any, indices: Any, updates: Any, axis: int, reduce: str, include_self: bool) -> Any:
+    return torch.index_reduce(data, axis, indices, updates, REDUCTIONS[reduce], include_self=include_self)
+
+
+def index_reduce_(data: Any, indices: Any, updates: Any, axis: int, reduce: str, include_self: bool) -> Any:
+    data.index_reduce_(axis, indices, updates, REDUCTIONS[reduce], include_self=include_self)
+    return data
+
+
+def index_reduce_out(data: Any, indices: Any, updates: Any, axis: int, reduce: str, include_self: bool) -> Any:
+    out = data.new_ones(data.shape)
+    torch.index_reduce(data, axis, indices, updates, REDUCTIONS[reduce], include_self=include_self, out=out)
+    return out
+
+
+def index_copy(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    return torch.index_copy(data, axis, indices, updates)
+
+
+def index_copy_(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    data.index_copy_(axis, indices, updates)
+    return data
+
+
+def index_copy_out(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    out = data.new_ones(data.shape)
+    torch.index_copy(data, axis, indices, updates, out=out)
+    return out
+
+
+def index_fill(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    return torch.index_fill(data, axis, indices, updates)
+
+
+def index_fill_(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    data.index_fill_(axis, indices, updates)
+    return data
+
+
+def index_fill_scalar(data: Any, indices: Any, updates: Any, axis: int) -> Any:
+    return torch.index_fill(data, axis, indices, updates.item())

@@ -1,0 +1,148 @@
+"""The fork server. It imports a framework and runs nothing, so that a fresh worker costs only a fork."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import importlib.util
+import os
+import pickle
+import platform
+import resource
+import signal
+import socket
+import sys
+import traceback
+import warnings
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+
+from .calls import Message, Session
+from .wire import receive, send
+
+_FATAL_SIGNALS = ("SIGSEGV", "SIGABRT", "SIGFPE", "SIGBUS", "SIGILL", "SIGTERM", "SIGPROF")
+
+
+def serve(descriptor: int) -> NoReturn:
+    """Answer the controller until it goes away, then take every worker along."""
+    control = socket.socket(fileno=descriptor)
+    control.set_inheritable(False)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    warnings.simplefilter("ignore")
+    try:
+        setup = receive(control)
+        try:
+            adapter = load(setup)
+            send(control, describe(adapter))
+        except BaseException as error:
+            send(control, {"error": "".join(traceback.format_exception_only(type(error), error)).strip()})
+            raise
+        gc.freeze()  # or each worker's collections would copy every page of the framework
+        while True:
+            _obey(control, adapter)
+    finally:
+        os.killpg(0, signal.SIGKILL)
+
+
+def load(setup: Message) -> Any:
+    """The adapter. The controller may send objects of its own to add to it or to stand in for it."""
+    if setup["sys_path"] is not None:
+        sys.path[:] = setup["sys_path"]
+    spec = importlib.util.spec_from_file_location("xcheck_adapter", setup["adapter"])
+    assert spec is not None and spec.loader is not None
+    adapter = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(adapter)
+    for module in (*getattr(adapter, "PRELOAD", ()), *setup["imports"]):
+        try:
+            importlib.import_module(module)
+        except ImportError:
+            if module in setup["imports"]:
+                raise
+    if setup["additions"] is not None:
+        vars(adapter).update(pickle.loads(setup["additions"]))
+    return adapter
+
+
+def describe(adapter: Any) -> Message:
+    return {
+        "version": str(adapter.version()),
+        "hooks": [name for name, value in vars(adapter).items() if callable(value)],
+        "python": platform.python_version(),
+        "numpy": np.__version__,
+    }
+
+
+def _obey(control: socket.socket, adapter: Any) -> None:
+    command, descriptors, _, _ = socket.recv_fds(control, 1, 1)
+    if command == b"f":
+        pid = os.fork()
+        if pid == 0:
+            control.close()
+            _work(socket.socket(fileno=descriptors[0]), adapter)
+        os.close(descriptors[0])
+        send(control, pid)
+    elif command == b"k":
+        pid = receive(control)
+        os.kill(pid, signal.SIGKILL)
+        send(control, os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+    else:
+        raise EOFError
+
+
+def _work(channel: socket.socket, adapter: Any) -> NoReturn:
+    try:
+        channel.setblocking(True)
+        channel.set_inheritable(False)
+        silence = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(silence, 1)
+        os.dup2(silence, 2)
+        for name in _FATAL_SIGNALS:  # frameworks' own handlers are slow, and turn one signal into another
+            signal.signal(getattr(signal, name), signal.SIG_DFL)
+        target = receive(channel)
+        _limit_memory(target["memory"])
+        try:
+            session = open_session(adapter, target)
+        except Exception as error:
+            send(channel, {"error": f"{type(error).__name__}: {error}"})
+            raise
+        send(channel, {})
+        while True:
+            request = receive(channel)
+            # CPU time, so that a busy machine is not taken for a hang. The signal kills this process.
+            signal.setitimer(signal.ITIMER_PROF, request["cpu_seconds"])
+            reply = answer(session, request)
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            send(channel, reply)
+    except SystemExit as request_to_exit:
+        os._exit(request_to_exit.code if isinstance(request_to_exit.code, int) else 1)
+    finally:
+        os._exit(1)
+
+
+def open_session(adapter: Any, target: Message) -> Session:
+    if hasattr(adapter, "prepare"):
+        adapter.prepare(target["device"])
+    if target["device"] != "cpu":
+        adapter.to_numpy(adapter.to_tensor(np.zeros(1, np.float32), target["device"]))
+    return Session(adapter, getattr(adapter, target["call"]), target)
+
+
+def answer(session: Session, request: Message) -> Any:
+    """Do a request's job: `run`, or the function of that name in the module of that name in this package."""
+    job = request.get("job")
+    if job is None:
+        return session.run(request)
+    return getattr(importlib.import_module(f"{__package__}.{job}"), job)(session, request)
+
+
+def _limit_memory(extra_bytes: int | None) -> None:
+    """Allow this much on top of what the framework has already mapped. Only Linux says how much that is."""
+    with contextlib.suppress(OSError, ValueError):
+        if extra_bytes is not None:
+            mapped = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+            resource.setrlimit(
+                resource.RLIMIT_DATA, (mapped + extra_bytes, resource.getrlimit(resource.RLIMIT_DATA)[1])
+            )
