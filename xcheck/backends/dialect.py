@@ -101,9 +101,10 @@ class Api(Scoped, kw_only=True):
 
 
 class _DialectFile(_Table, kw_only=True):
-    module: str
+    module: str  # whose presence shows that an interpreter has the framework; several are separated by spaces
     version: str
     apis: list[dict[str, Any]]
+    extends: str | None = None
     installs: list[Install] = []
     no_install: str = ""  # what to do instead, if there are no installs
     prefixes: list[str] = []  # other spellings of the first part of an API's name
@@ -160,9 +161,13 @@ def in_range(version: str, specifier: str) -> bool:
     return SpecifierSet(specifier).contains(release)
 
 
+def _built_in_names() -> list[str]:
+    return sorted(path.stem for path in (SPECS / "dialects").glob("*.toml"))
+
+
+@cache
 def dialect_names() -> list[str]:
-    built_in = sorted(path.stem for path in (SPECS / "dialects").glob("*.toml"))
-    return list(dict.fromkeys([*built_in, *sorted(entry_points(group=ENTRY_POINT_GROUP).names)]))
+    return list(dict.fromkeys([*_built_in_names(), *sorted(entry_points(group=ENTRY_POINT_GROUP).names)]))
 
 
 @cache
@@ -184,10 +189,13 @@ def load_dialect(name: str) -> Dialect:
 
 
 def read_dialect(name: str, path: Path, adapter: Path) -> Dialect:
-    file = read_toml(path, _DialectFile)
-    dialect = Dialect(name, adapter, path.parent, file, {})
+    fields = read_toml(path, dict[str, Any])
     tables: dict[str, dict[str, Any]] = {}
     with blaming(path):
+        file = msgspec.convert(fields, _DialectFile)
+        if file.extends is not None:
+            file = _extended(name, file, set(fields))
+        dialect = Dialect(name, adapter, path.parent, file, {})
         _check_names("dtype", file.dtypes, VALUE_DTYPES)
         _check_names("index dtype", file.index_dtypes, INDEX_DTYPES)
         _check_names("view", file.views, VIEWS)
@@ -205,6 +213,25 @@ def read_dialect(name: str, path: Path, adapter: Path) -> Dialect:
                 if not any(fnmatchcase(api, pattern) for api in dialect.apis):
                     raise unknown("API in a rule", pattern, dialect.apis)
     return dialect
+
+
+def _extended(name: str, file: _DialectFile, given: set[str]) -> _DialectFile:
+    """The listed APIs start from the base's entries, and its rules and other settings hold unless they are set here."""
+    _check_names("built-in dialect to extend", [str(file.extends)], [one for one in _built_in_names() if one != name])
+    base = load_dialect(str(file.extends))
+    names = [table.get("name", "") for table in file.apis]
+    _check_names(f"API of {base.name}", names, list(base.apis))
+    apis = []
+    for table in file.apis:
+        inherited = msgspec.to_builtins(base.apis[table["name"]])
+        apis.append({key: value for key, value in inherited.items() if key != "like" or value in names} | table)
+    rules = [
+        msgspec.structs.replace(rule, apis=covered)
+        for rule in base.file.rules
+        if (covered := tuple(one for one in names if rule in base.rules_of(base.apis[one])))
+    ]
+    changes = {field: getattr(file, field) for field in given} | {"apis": apis, "rules": rules + file.rules}
+    return msgspec.structs.replace(base.file, **changes)
 
 
 def _check_api(dialect: Dialect, api: Api) -> None:

@@ -180,7 +180,7 @@ def host_for(backend: Backend) -> Host:
     hosts: dict[Backend, Host] = vars(_local).setdefault("hosts", {})
     if not hosts:
         atexit.register(_close, hosts)
-    hosts[backend] = hosts.pop(backend, None) or Host(backend)
+    hosts[backend] = hosts.pop(backend) if backend in hosts else Host(backend)
     if len(hosts) > _MOST_HOSTS:
         hosts.pop(next(iter(hosts))).close()
     return hosts[backend]

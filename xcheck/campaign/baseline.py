@@ -114,11 +114,11 @@ def update_baseline(baseline: Baseline, results: list[Result], findings: list[Fi
         document["known"] = tomlkit.aot()
     stale = baseline.stale(results, findings)
     for position in sorted(stale, reverse=True):
-        del document["known"][position]  # type: ignore[union-attr]
+        del document["known"][position]
     entries = [_entry_for(finding) for finding in findings if not finding.known]
     distinct = [entry for position, entry in enumerate(entries) if entry not in entries[:position]]
     for entry in distinct:
-        document["known"].append(entry)  # type: ignore[union-attr]
+        document["known"].append(entry)
     write_whole(baseline.path, tomlkit.dumps(document))
     return len(distinct), len(stale)
 

@@ -1,7 +1,6 @@
 """One unit's worker together with its contract: cases in, verdicts out."""
 
 import time
-from dataclasses import replace
 from types import TracebackType
 from typing import Self
 
@@ -74,12 +73,9 @@ class Examiner:
         self._history_elements += elements
         seconds = self.patience * (1 + elements * _SECONDS_PER_ELEMENT) / haste
         self.calls += 1
-        if self.calls > 1:
-            reply: list[Message] | Death = self.worker.ask(request_for(batch), seconds)
-            return reply
-        start = time.perf_counter()
-        reply = self.worker.ask(request_for(batch), max(seconds, FIRST_CALL_SECONDS))
-        if not isinstance(reply, Death):
+        first, start = self.calls == 1, time.perf_counter()
+        reply: list[Message] | Death = self.worker.ask(request_for(batch), max(seconds, FIRST_CALL_SECONDS * first))
+        if first and not isinstance(reply, Death):
             self.patience = max(self.patience, 2 * (time.perf_counter() - start))
         return reply
 
@@ -92,8 +88,7 @@ class Examiner:
         verdict = Verdict()
         phase: Phase = "forward"
         if batch.derivative:
-            views = {name: view for name, view in batch.views.items() if name != "cotangent"}
-            verdict = self.examine(replace(batch, cotangent=None, derivative=None, wrt=(), views=views), ruling, haste)
+            verdict = self.examine(batch.forward_only(), ruling, haste)
             if any(failure.lethal for failure in verdict.failures.values()):
                 return verdict
             phase = "forward_mode" if batch.derivative == "forward_mode" else "backward"
@@ -105,7 +100,7 @@ class Examiner:
     def examine_case(self, case: Case, ruling: Ruling, runs: int = 1, haste: float = 1) -> Verdict:
         """The same case `runs` times over, in one process."""
         stacks = {name: np.repeat(stack, runs, axis=0) for name, stack in case.batch.operands.items()}
-        return self.examine(case.batch if runs == 1 else replace(case.batch, **stacks), ruling, haste)
+        return self.examine(case.batch if runs == 1 else case.batch.with_operands(stacks), ruling, haste)
 
 
 def _died(death: Death, phase: Phase) -> Failure:

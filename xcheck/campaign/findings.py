@@ -52,7 +52,7 @@ def describe(diagnosis: Diagnosis, examiner: Examiner) -> tuple[Finding, dict[st
         trigger=trigger.written(),
         when=trigger.in_words(),
         case=store_case(diagnosis.case, prefix, files),
-        victim=diagnosis.victim and store_case(diagnosis.victim, f"{prefix}victim-", files),
+        victim=store_case(diagnosis.victim, f"{prefix}victim-", files) if diagnosis.victim else None,
         features=in_order(diagnosis.features),
         message=failure.message,
         output=failure.output,

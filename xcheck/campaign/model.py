@@ -4,6 +4,8 @@ from typing import Any, Literal, TypeAlias
 
 import msgspec
 
+from xcheck.campaign.place import Place
+from xcheck.campaign.timing import Timing
 from xcheck.spec.casefile import Operand, StoredCase
 
 FORMAT = 1
@@ -13,17 +15,6 @@ Symptom: TypeAlias = Literal["wrong", "error", "accepted", "mutation", "hang"]
 Kind: TypeAlias = Literal[
     "value", "shape", "dtype", "gradient", "rejects_valid", "accepts_invalid", "mutation", "crash", "hang"
 ]
-
-
-class Place(msgspec.Struct, kw_only=True):
-    """Where something was run."""
-
-    backend: str
-    version: str
-    device: str
-    mode: str
-    api: str
-    op: str
 
 
 class Sample(msgspec.Struct, kw_only=True):
@@ -111,3 +102,4 @@ class Report(msgspec.Struct, kw_only=True):
     results: list[Result] = []
     findings: list[Finding] = []
     stale: list[Stale] = []
+    timings: list[Timing] = []

@@ -71,7 +71,7 @@ class Stream:
     def _next_recipe(
         self, like: Recipe | None = None, kept: Features = frozenset()
     ) -> tuple[Recipe | None, list[Condition]]:
-        """The next recipe, and the conditions to stay out of. It has the variant, dtypes and `kept` features of `like`."""
+        """A recipe with the variant, dtypes and `kept` features of `like`, and the conditions to stay out of."""
         self._fruitless += 1
         recipe = next(self._recipes)
         if like is not None:

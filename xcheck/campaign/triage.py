@@ -102,7 +102,7 @@ class Triage:
             return None
         victims = [victim.case(row) for row in range(len(victim))]
         later = next((one for one in victims if self._fails_after([culprit] * REPEATS, one.batch)), None)
-        return later and self._diagnose_pair(culprit.case(0), later)
+        return self._diagnose_pair(culprit.case(0), later) if later else None
 
     def _diagnose_pair(self, culprit: Case, victim: Case) -> Diagnosis | None:
         examiner = self.examiner

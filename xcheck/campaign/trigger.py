@@ -70,8 +70,8 @@ class TriggerSearch:
 
     def trigger(self) -> Condition:
         proven: set[str] = set()
-        # Incidental features first, while all others hold the search on this fault; then the special before the general.
-        for name in sorted(reversed(in_order(self.features)), key=lambda name: name not in INCIDENTAL):
+        # Incidental features first, while the others hold the search on this fault; then from special to general.
+        for name in sorted(in_order(self.features)[::-1], key=lambda name: name not in INCIDENTAL):
             if name not in self.needed or name in with_implied(self.space.always) or kinds_of(name) & self.needed:
                 continue
             failing = self._sample(self.settings, without=name)
@@ -114,7 +114,7 @@ class TriggerSearch:
     def _sample(
         self, settings: Attrs, without: str | None = None, keep: str | None = None, batches: int = _BATCHES
     ) -> list[Features] | None:
-        """The features of the failing cases that have all that is needed but `without`. None if there are no such cases."""
+        """Run cases that have all that is needed but `without`: the features of those that fail, or None if none ran."""
         forbidden = with_kinds([without] if without else [])
         required = self.needed - INCIDENTAL - forbidden
         allowed = self.features | INCIDENTAL | with_kinds(required & FAMILIES)

@@ -1,6 +1,7 @@
 """From a recipe and shapes to a batch of cases."""
 
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ _VIEW_FEATURES = {f"{operand}_{view}": (operand, view) for operand in OPERANDS f
 
 def draw_batch(space: Space, recipe: Recipe, cases: int, dice: Dice) -> Batch | None:
     signature = draw_signature(space, recipe, dice)
-    return signature and fill(space, draw_shapes(space, signature, recipe, dice), recipe, cases, dice)
+    return fill(space, draw_shapes(space, signature, recipe, dice), recipe, cases, dice) if signature else None
 
 
 def fill(space: Space, shapes: Shapes, recipe: Recipe, cases: int, dice: Dice) -> Batch:
@@ -55,7 +56,7 @@ def _crowd(geometry: Geometry, recipe: Recipe) -> int:
     return min(geometry.picks, 3 + 2 * geometry.picks // max(1, prod(geometry.bounds)))
 
 
-def _values(space: Space, shapes: Shapes, crowd: int, recipe: Recipe, cases: int, dice: Dice) -> dict[str, Array]:
+def _values(space: Space, shapes: Shapes, crowd: int, recipe: Recipe, cases: int, dice: Dice) -> dict[str, Any]:
     fixed = None if space.fixed_data is None else space.fixed_value(recipe.dtype)
     data_size = prod(shapes.data) if fixed is None else 0
     updates_size = 0 if shapes.updates is None else prod(shapes.updates)

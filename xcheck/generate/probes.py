@@ -101,7 +101,7 @@ def _dtype_probes(space: Space) -> Iterator[Probe]:
 def _shape_probes(space: Space) -> Iterator[Probe]:
     if (case := _case(space, [2], rank=2)) and "index_fit" in case.attrs:
         one = {name: array[(slice(1),) * array.ndim] for name, array in case.operands.items() if name != "data"}
-        case = replace(case, **one)
+        case = case.with_operands(one)
         fits = {"uses the corner": {"index_fit": "corner"}, "broadcasts": {"index_fit": "broadcast"}}
         yield _fit_probe("index of length 1 off the axis", case, fits)
     if (case := _case(space, [2, 0])) and case.updates is not None and case.updates.ndim == 1:

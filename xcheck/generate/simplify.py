@@ -104,8 +104,8 @@ def _settings(case: Case, space: Space) -> Iterator[Case]:
             fixed = {}
             if space.fixed_data is not None:
                 fixed["data"] = np.full(case.data.shape, space.fixed_value(dtype), dtype.numpy)
-            yield replace(case, **cast | fixed)
-            yield replace(case, **{key: _pattern(key, array) for key, array in cast.items()} | fixed)
+            yield case.with_operands(cast | fixed)
+            yield case.with_operands({key: _pattern(key, array) for key, array in cast.items()} | fixed)
 
 
 def _operand_axes(case: Case) -> dict[str, Axes]:
@@ -284,11 +284,11 @@ def _typed(numbers: Array, like: Array) -> Array:
 def _values(case: Case, space: Space) -> Iterator[Case]:
     names = [name for name in case.operands if name != "indices" and (name != "data" or space.fixed_data is None)]
     arrays = {name: case.operands[name] for name in names}
-    yield replace(case, **{name: _pattern(name, array) for name, array in arrays.items()})
+    yield case.with_operands({name: _pattern(name, array) for name, array in arrays.items()})
     for name, array in arrays.items():
         if name == "cotangent" or array.size > _FEW:
-            yield replace(case, **{name: np.ones_like(array)})
-        yield replace(case, **{name: _pattern(name, array)})
+            yield case.with_operands({name: np.ones_like(array)})
+        yield case.with_operands({name: _pattern(name, array)})
     yield from _renamed_values(case, {name: array for name, array in arrays.items() if name != "cotangent"})
     for name, array in arrays.items():
         pattern = _pattern(name, array).ravel()
@@ -299,7 +299,7 @@ def _values(case: Case, space: Space) -> Iterator[Case]:
         ):
             changed = flat.copy()
             changed[part] = plain[part]
-            yield replace(case, **{name: changed.reshape(array.shape)})
+            yield case.with_operands({name: changed.reshape(array.shape)})
 
 
 def _renamed_values(case: Case, arrays: dict[str, Array]) -> Iterator[Case]:
@@ -315,7 +315,7 @@ def _renamed_values(case: Case, arrays: dict[str, Array]) -> Iterator[Case]:
             rank = np.searchsorted(distinct, array) + first
             ordinary = np.isfinite(array) & (array != 0)
             renamed[name] = np.where(ordinary, _typed(rank + (rank >= 0) * (first <= 0), arrays[name]), arrays[name])
-        yield replace(case, **renamed)
+        yield case.with_operands(renamed)
 
 
 MOVES: tuple[Move, ...] = (_passes, _ranks, _lengths, _single_operands, _settings, _values, _indices)

@@ -52,7 +52,8 @@ class LiveProgress:
                 self.bar.update(self.task, advance=int(result.complete), description=description)
             case Found(_, finding, _):
                 known = judged(finding, self.baselines).known
-                line = plain(f"{'known' if known else 'new  '} {finding_title(finding)}", "dim" if known else "red")
-                self.console.print(
-                    line, no_wrap=self.console.is_terminal, overflow="ellipsis", soft_wrap=not self.console.is_terminal
-                )
+                title = f"{'known' if known else 'new  '} {finding_title(finding)} · {finding.when}"
+                text = plain(title, "dim" if known else "red")
+                if self.console.is_terminal:
+                    text.truncate(self.console.width, overflow="ellipsis")
+                self.console.print(text, soft_wrap=True)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from xcheck.campaign.model import Finding, Place, Report, Result
+from xcheck.campaign.model import Finding, Report, Result
+from xcheck.campaign.place import Place
 from xcheck.spec.casefile import Operand, StoredCase
 from xcheck.spec.ops import DEFAULTS
 

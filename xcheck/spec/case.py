@@ -1,8 +1,9 @@
 """One input to an op, and a stack of inputs that differ only in their values."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
@@ -54,6 +55,13 @@ class _Inputs:
         shapes = self.shapes
         return bind(self.op, self.attrs, shapes["data"], shapes["indices"], shapes.get("updates"))
 
+    def with_operands(self, arrays: Mapping[str, Any]) -> Self:
+        return replace(self, **arrays)
+
+    def forward_only(self) -> Self:
+        views = {name: view for name, view in self.views.items() if name != "cotangent"}
+        return replace(self, cotangent=None, derivative=None, wrt=(), views=views)
+
     def _fields(self, pick: Any) -> dict[str, Any]:
         shared = {"derivative": self.derivative, "wrt": self.wrt, "views": self.views}
         return shared | {name: array[pick, ...] for name, array in self.operands.items()}
@@ -66,10 +74,6 @@ class Case(_Inputs):
     @cached_property
     def batch(self) -> "Batch":
         return Batch(self.op, self.attrs, **self._fields(np.newaxis))
-
-    def forward_only(self) -> "Case":
-        views = {name: view for name, view in self.views.items() if name != "cotangent"}
-        return replace(self, cotangent=None, derivative=None, wrt=(), views=views)
 
 
 @dataclass(frozen=True, eq=False)

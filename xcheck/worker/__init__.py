@@ -1,1 +1,1 @@
-"""What runs beside a framework. It needs only Python 3.9, NumPy and that framework, and imports nothing else of ours."""
+"""What runs beside a framework. It needs Python 3.9, NumPy and that framework, and nothing else of ours."""

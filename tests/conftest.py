@@ -1,0 +1,49 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from xcheck.backends.backend import resolve
+
+
+@pytest.fixture(scope="session")
+def xcheck():
+    """Runs the real command. No run of it may end in a traceback."""
+
+    def run(*arguments, cwd=None, env=None, status=None):
+        command = [sys.executable, "-m", "xcheck", *map(str, arguments)]
+        done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        assert not done.stderr.lstrip().startswith("Traceback") and "\nTraceback" not in done.stderr, done.stderr
+        assert status is None or done.returncode == status, done.stdout + done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def campaign(xcheck, tmp_path_factory):
+    """Runs `xcheck run` once for each set of arguments. Gives the report's folder and its report.json."""
+    done = {}
+
+    def run(*arguments):
+        if arguments not in done:
+            folder = tmp_path_factory.mktemp("report")
+            outcome = xcheck("run", *arguments, "--out", folder)
+            assert outcome.returncode in (0, 1), outcome.stdout + outcome.stderr
+            done[arguments] = folder, json.loads((folder / "report.json").read_text())
+        return done[arguments]
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def python_of():
+    """The interpreter of a backend, installed if need be."""
+
+    def find(label):
+        backend = resolve(label)
+        backend.install()
+        return backend.python
+
+    return find

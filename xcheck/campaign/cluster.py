@@ -1,0 +1,65 @@
+"""Running jobs on a Dask cluster. Each of its workers needs xcheck, and makes its own environments."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from xcheck.backends.backend import resolve
+from xcheck.backends.dialect import device_kind
+from xcheck.campaign.events import Counted, Event, Listener
+from xcheck.campaign.lanes import Job
+from xcheck.errors import XcheckError
+
+GPU = "GPU"  # the resource that a worker declares with `dask worker --resources GPU=1`
+_CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise XcheckError("--scheduler needs Dask. Install xcheck with its `dask` extra.") from None
+        try:
+            self.client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise XcheckError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        try:
+            self.client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError:
+            self.close()
+            raise XcheckError(f"the Dask scheduler at {address} has no workers") from None
+        self.width: int = sum(self.client.nthreads().values())
+
+    def run(self, jobs: Sequence[Job], emit: Listener) -> None:
+        """Dask runs a job again if its worker is lost. A job's events come together, when it is done."""
+        from distributed import KilledWorker, as_completed
+
+        needs = [None if device_kind(job.unit.device) == "cpu" else {GPU: 1} for job in jobs]
+        workers = self.client.scheduler_info(n_workers=-1)["workers"].values()
+        if any(needs) and not any(worker["resources"].get(GPU) for worker in workers):
+            raise XcheckError(f"no worker of the cluster declares a GPU. Start one with --resources {GPU}=1.")
+        futures = [
+            self.client.submit(_run_there, job, pure=False, resources=need)
+            for job, need in zip(jobs, needs, strict=True)
+        ]
+        for future in as_completed(futures, loop=self.client.loop):
+            try:
+                events = future.result()
+            except (KilledWorker, ImportError) as error:
+                raise XcheckError(f"the cluster could not run a unit: {error}") from None
+            for event in events:
+                emit(event)
+
+    def close(self) -> None:
+        self.client.close()
+
+
+def _run_there(job: Any) -> list[Event]:
+    """Paths mean nothing on another machine, so the backend is looked up again."""
+    unit = job.unit
+    backend = resolve(unit.backend.label, unit.device, unit.backend.imports)
+    backend.install()
+    events: list[Event] = []
+    replace(job, unit=replace(unit, backend=backend)).run(events.append)
+    return [event for event in events if not isinstance(event, Counted) or event.result.complete]

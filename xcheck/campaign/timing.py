@@ -1,0 +1,25 @@
+"""The timings in report.json."""
+
+from typing import Literal
+
+import msgspec
+
+from xcheck.campaign.place import Place
+
+
+class Timing(Place, kw_only=True):
+    """One pass of one workload, at one size. Times are seconds per call."""
+
+    workload: str
+    size: str
+    phase: Literal["forward", "backward"] = msgspec.field(name="pass")
+    skipped: str = ""  # why there is no time: the result was wrong, or the call was refused
+    median: float = 0
+    low: float = 0  # the quartiles of the samples
+    high: float = 0
+    samples: list[float] = []
+    gigabytes_per_second: float = 0
+    copy_share: float = 0  # of the bandwidth of a plain copy on the same device
+    compile_seconds: float = 0
+    threads: int = 0
+    label: str = ""
