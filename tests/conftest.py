@@ -1,10 +1,16 @@
+import hashlib
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from xcheck.backends.backend import resolve
+from xcheck.backends.environments import Environment
+
+ROOT = Path(__file__).resolve().parents[1]
+LIBRARIES = ("torch==2.13.0", "keras==3.16.0", "torch_geometric==2.8.1", "transformers", "pytest", "pytest-xdist")
 
 
 @pytest.fixture(scope="session")
@@ -47,3 +53,20 @@ def python_of():
         return backend.python
 
     return find
+
+
+class CheckoutEnvironment(Environment):
+    """Kept in the checkout and not in the user's cache, and made again when pyproject.toml changes."""
+
+    @property
+    def folder(self):
+        digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + repr(self.requirements).encode())
+        return ROOT / ".venvs" / f"{self.label}-{digest.hexdigest()[:8]}"
+
+
+@pytest.fixture(scope="session")
+def libraries_python():
+    """An interpreter with this checkout, torch, and real libraries built on torch."""
+    environment = CheckoutEnvironment("libraries", (*LIBRARIES, "--editable", str(ROOT)), "")
+    environment.ensure(lambda line: None)
+    return str(environment.python)

@@ -82,7 +82,7 @@ class Environment:
         lines = []
         with subprocess.Popen(
             [find_uv_bin(), "--color=never", *arguments],
-            cwd=cache_folder(),  # away from the uv settings of whatever project the user is in
+            cwd=self.folder.parent,  # away from the uv settings of whatever project the user is in
             env=_pip_settings() | dict(os.environ),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

@@ -33,7 +33,7 @@ def measure(batch: Batch, fixed_data: bool = False) -> list[Features]:
         names += _of_geometry(batch, geometry)
         if batch.indices.size:
             marks |= _index_marks(batch, geometry)
-        if batch.reduce in ("mul", "min", "max") and prod(geometry.moved_shape):
+        if batch.reduce in ("mul", "min", "max") and 0 not in geometry.moved_shape:
             marks |= _reduction_marks(batch, "zero" in marks)
     shared = with_implied(names)
     if not marks:

@@ -91,4 +91,4 @@ def _outside(index: Array, bounds: Array, recipe: Recipe, dice: Dice) -> Array:
         values = np.abs(index) + (-(2**power) - bounds * (power < 32) if before else 2**power)
         return np.asarray(values).astype(dtype.numpy)
     values = -bounds - 1 - distance if before else bounds + distance
-    return np.clip(values, max(dtype.lowest, -(2**62)), min(dtype.highest, 2**62)).astype(dtype.numpy)
+    return np.asarray(np.clip(values, max(dtype.lowest, -(2**62)), min(dtype.highest, 2**62)), dtype.numpy)

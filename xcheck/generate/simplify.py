@@ -22,7 +22,7 @@ _FEW = 12  # up to this many elements are worth trying one at a time
 _PERIOD = 7  # of the pattern that stands in for many values
 
 
-def complexity(case: Case) -> tuple[float, ...]:
+def complexity(case: Case) -> tuple[Any, ...]:
     """Orders cases that have equally many features."""
     settings = case.attrs | {"dtype": case.dtype.name, "index_dtype": case.index_dtype.name}
     arrays = case.operands

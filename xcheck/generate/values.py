@@ -82,7 +82,7 @@ def _numbers(shape: Shape, dtype: DType, steps: int, wide: bool, sign: int, dice
     values = np.copysign(np.abs(draws) + 1 if wide else np.floor(np.abs(draws)) % steps + 1, draws)
     if dtype.inexact:
         values *= _STEP
-    return (values.view(np.complex128) if complex_parts else values).astype(dtype.numpy)
+    return np.asarray(values.view(np.complex128) if complex_parts else values, dtype.numpy)
 
 
 def _wide_integers(shape: Shape, dtype: DType, sign: int, divisor: int, dice: Dice) -> Array:

@@ -225,5 +225,5 @@ def _compare_tangent(linear: Linearisation, actual: dict[str, Array]) -> dict[st
     if not wrong.any():
         return {}
     arrays = expected, got, wrong, slack_about(dtype.widen(expected), exact, slack)
-    expected, got, wrong, slack = (array.reshape(flow.out_shape) for array in arrays)
-    return {"out": Comparison(expected, got, wrong, slack)}
+    right, seen, marks, bounds = (array.reshape(flow.out_shape) for array in arrays)
+    return {"out": Comparison(right, seen, marks, bounds)}

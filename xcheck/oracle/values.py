@@ -75,7 +75,9 @@ def compare_result(flow: Flow, actual: Array, allow: Allowances = frozenset()) -
     for cell in np.flatnonzero(wrong & several)[:1]:
         choices[int(cell)] = list(np.unique(flow.values[flow.cell == cell]))
     return Comparison(
-        *(array.reshape(flow.out_shape) for array in (np.where(chosen, got, expected), got, wrong)),
+        expected=np.where(chosen, got, expected).reshape(flow.out_shape),
+        actual=actual,
+        wrong=wrong.reshape(flow.out_shape),
         slack=np.where(several, np.inf, slack).reshape(flow.out_shape),
         signed_zeros=bool((wrong & equal(got, expected)).any()),
         choices=choices,

@@ -20,6 +20,14 @@ def to_numpy(tensor: Any) -> Any:
     return tensor.asnumpy()
 
 
+def copy(tensor: Any) -> Any:
+    return tensor.copy()
+
+
+def synchronize(tensor: Any) -> None:
+    tensor.wait_to_read()
+
+
 def vjp(function: Any, *primals: Any) -> Any:
     for primal in primals:
         primal.attach_grad()

@@ -29,6 +29,10 @@ def broadcast(tensor: Any, shape: tuple[int, ...]) -> Any:
     return np.lib.stride_tricks.as_strided(tensor, shape, np.broadcast_to(tensor, shape).strides)
 
 
+def copy(tensor: Any) -> Any:
+    return tensor.copy()
+
+
 def along(data: Any, indices: Any, axis: int) -> Any:
     return (slice(None),) * range(data.ndim)[axis] + (indices,)
 

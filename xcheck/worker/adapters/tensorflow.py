@@ -29,6 +29,14 @@ def is_bfloat16(tensor: Any) -> bool:
     return tensor.dtype is tf.bfloat16
 
 
+def copy(tensor: Any) -> Any:
+    return tf.raw_ops.DeepCopy(x=tensor)
+
+
+def synchronize(tensor: Any) -> None:
+    tf.test.experimental.sync_devices()
+
+
 def vjp(function: Any, *primals: Any) -> Any:
     with tf.GradientTape(persistent=True) as tape:
         tape.watch(primals)

@@ -1,0 +1,1 @@
+"""xcheck inside other people's tests: `check`, and the pytest plugin."""
