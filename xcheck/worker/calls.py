@@ -18,6 +18,10 @@ POSITIONAL = ("data", "indices", "updates")
 _MAX_ERROR_LENGTH = 1500
 
 
+class _WrongDevice(BaseException):
+    """Not an Exception, so that nothing on its way takes it for an error of the API."""
+
+
 class Session:
     """One function of an adapter, on one device and in one mode."""
 
@@ -28,6 +32,7 @@ class Session:
         if self.keywords is None:
             self.keywords = list(inspect.signature(function).parameters)
         self.is_bfloat16 = getattr(adapter, "is_bfloat16", None)
+        self.check_device = None if self.device == "cpu" else getattr(adapter, "check_device", None)
         self._compiled: dict[str, Callable[..., Any]] = {}
 
     def tensor(self, array: NDArray[Any], dtype: str) -> Any:
@@ -52,12 +57,15 @@ class Session:
             self._compiled[repr(named)] = self.adapter.compiled(call)
         return self._compiled[repr(named)]
 
-    def run(self, request: Message) -> list[Message]:
-        """The outcomes of a batch, as groups of cases whose results can be stacked."""
+    def run(self, request: Message) -> list[Message] | Message:
+        """The outcomes of a batch, as groups of cases whose results can be stacked. Or why the run cannot go on."""
         run = _Run(self, request)
         groups: dict[Any, Message] = {}
         for row in range(request["cases"]):
-            forms, contents, error, mutated = run.case(row)
+            try:
+                forms, contents, error, mutated = run.case(row)
+            except _WrongDevice as reason:
+                return {"fatal": str(reason)}
             key = (*forms, error and error[:2], mutated)
             if key not in groups:
                 groups[key] = {"rows": [], "forms": forms, "contents": [], "error": error, "mutated": mutated}
@@ -150,11 +158,20 @@ class _Run:
             tensor, array = like, np.zeros_like(self.adapter.to_numpy(like))
         else:
             array = self.adapter.to_numpy(tensor)
+            self.require_device(tensor)
         if array.dtype.hasobject:
             raise TypeError(f"the result is not an array of numbers: {tensor!r:.60}")
         is_bfloat16 = self.session.is_bfloat16
         self.forms.append((name, "bfloat16" if is_bfloat16 and is_bfloat16(tensor) else array.dtype, array.shape))
         self.contents.append(array.tobytes())
+
+    def require_device(self, tensor: Any) -> None:
+        """An adapter's `check_device(tensor, device)` raises if a result was not computed on that device."""
+        if self.session.check_device is not None:
+            try:
+                self.session.check_device(tensor, self.session.device)
+            except Exception as error:
+                raise _WrongDevice(str(error) or type(error).__name__) from error
 
     def mutated(self, tensors: dict[str, Any], row: int) -> tuple[str, ...]:
         changed: tuple[str, ...] = ()
