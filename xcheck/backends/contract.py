@@ -94,6 +94,7 @@ class Contract:
         bad_index = "outside_index" in features and not outside_defined
         if (
             ("empty_axis" in features and reading.outside in ("wraps", "clamps"))
+            or ("empty_axis" in features and "outside_index" in features and mode != "fill" and not raises)
             or ("nothing_moved" in features and (bad_index or (raises and not features.isdisjoint(_INDEX_FEATURES))))
             or any(all(term.isdisjoint(_INDEX_FEATURES) for term in condition.terms) for condition in silent)
         ):
@@ -123,7 +124,7 @@ class Contract:
         if "outside_index" in features and (bad_index or unspecified & _INDEX_FEATURES - {"negative_index"}):
             sides = {"index_past_end": PAST_END, "index_before_start": BEFORE_START}
             behaviours = {self._behaviours.get(topic) for side, topic in sides.items() if side in features}
-            if len(behaviours) != 1 or not behaviours <= set(get_args(Behaviour)) or "empty_axis" in features:
+            if len(behaviours) != 1 or not behaviours <= set(get_args(Behaviour)):
                 return NOT_RUN
             reading = reading._replace(outside=cast(Behaviour, behaviours.pop()))
         about = ruling.about or (silent[0] if silent else Condition.parse(["outside_index"]))

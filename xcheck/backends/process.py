@@ -139,7 +139,7 @@ class Worker:
                 channel = self._channel()
                 channel.settimeout(3 * cpu_seconds + 0.5)
                 send(channel, request | {"cpu_seconds": cpu_seconds})
-                return receive(channel)
+                return usable(receive(channel), self.host.backend, self.target)
             except TimeoutError:
                 self.retire()
                 return Death(True, f"no answer within {3 * cpu_seconds + 0.5:.1f} s")
@@ -157,9 +157,7 @@ class Worker:
             channel = self._child[1]
             channel.settimeout(START_SECONDS)
             send(channel, self.target)
-            if error := receive(channel).get("error"):
-                self.retire()
-                raise BackendError(f"{self.host.backend.label} cannot run on {self.target['device']}: {error}")
+            usable(receive(channel), self.host.backend, self.target)
         return self._child[1]
 
     def retire(self) -> int:
@@ -169,6 +167,12 @@ class Worker:
         (pid, channel), self._child = self._child, None
         with channel:
             return self.host.reap(pid)
+
+
+def usable(reply: Any, backend: Backend, target: Message) -> Any:
+    if isinstance(reply, dict) and "fatal" in reply:
+        raise BackendError(f"{backend.label} cannot run on {target['device']}: {reply['fatal']}")
+    return reply
 
 
 _MOST_HOSTS = 6

@@ -23,7 +23,7 @@ from xcheck.generate.recipe import Dice
 from xcheck.generate.space import Size
 from xcheck.spec.case import Batch, Case
 from xcheck.spec.conditions import Condition
-from xcheck.spec.vocabulary import Features
+from xcheck.spec.vocabulary import CATEGORICAL, INCIDENTAL, Features, with_kinds
 
 _REPORT_SECONDS = 0.25
 _MOST_FAULTS, _MOST_UNCONFIRMED, _MOST_BLAME_HUNTS = 40, 25, 3
@@ -62,6 +62,20 @@ class _Fault:
 
     def explains(self, failure: Failure, features: Features) -> bool:
         return self.diagnosis.failure.family == failure.family and self.diagnosis.trigger.holds(features)
+
+
+def _same_cause(earlier: Diagnosis, later: Diagnosis) -> bool:
+    """Whether two triggers differ only as two samples of one may: by incidental features, or in one category."""
+
+    def split(trigger: Condition) -> tuple[set[Features], set[Features]]:
+        categorical = {term for term in trigger.terms if term <= CATEGORICAL}
+        return categorical, {term for term in trigger.terms if not term <= INCIDENTAL} - categorical
+
+    (categories, features), (other_categories, other_features) = split(earlier.trigger), split(later.trigger)
+    differing = {name.partition("=")[0] for term in categories ^ other_categories for name in term}
+    telling = any(not term <= with_kinds(["derivative"]) for term in features)
+    same_features = earlier.failure.family == later.failure.family and features == other_features
+    return same_features and len(differing) <= telling and "reduce" not in differing
 
 
 class Search:
@@ -206,11 +220,16 @@ class Search:
             self._record(diagnosis)
 
     def _record(self, diagnosis: Diagnosis) -> None:
+        is_new = not any(_same_cause(one.diagnosis, diagnosis) for one in self.faults)
         self.faults.append(_Fault(diagnosis))
         openness = 0 if diagnosis.failure.symptom == "hang" else _LETHAL_OPENNESS if diagnosis.unstable else _OPENNESS
         self.stream.openness[diagnosis.trigger] = openness
+        if not is_new:
+            return
+        if diagnosis.failure.symptom == "error":  # what is refused here may be silently wrong next door
+            self.stream.focus_on(diagnosis.trigger)
         finding, files = describe(diagnosis, self.examiner)
-        if finding.id not in self.ids:
+        if finding.id not in self.ids or finding.symptom == "wrong":
             self.ids.add(finding.id)
             self.emit(Found(self.unit.key, finding, files))
 

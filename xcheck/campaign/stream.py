@@ -8,17 +8,18 @@ from xcheck.backends.contract import Ruling
 from xcheck.campaign.examiner import Examiner
 from xcheck.generate.batches import fill
 from xcheck.generate.plans import recipes
-from xcheck.generate.recipe import Dice, Recipe
+from xcheck.generate.recipe import Dice, Recipe, settle
 from xcheck.generate.shapes import STRUCTURAL, Shapes, draw_shapes, draw_signature
 from xcheck.generate.space import Size
 from xcheck.spec.case import Batch
 from xcheck.spec.conditions import Condition
-from xcheck.spec.vocabulary import CATEGORICAL, GROUPS, LARGE, Features, with_kinds
+from xcheck.spec.vocabulary import CATEGORICAL, GROUPS, LARGE, Features, in_order, with_kinds
 
 # Variety first, then volume: a batch of many cases is far cheaper per case, but they all have one shape.
 _BATCHES_PER_DOUBLING = 160
 _ELEMENTS_PER_BATCH = 2**14
 _MOST_FRUITLESS_RECIPES = 3000
+_FOCUSED_BATCHES = 40
 # What a case may have although its recipe does not ask for it.
 _BY_CHANCE = STRUCTURAL | {
     *("duplicate_index", "unsorted_index", "index_longer", "index_shorter", "one_index", "first_index", "last_index"),
@@ -48,6 +49,11 @@ class Stream:
         self._recipes = recipes(self.space, size, dice)
         self._batches = 0
         self._fruitless = 0
+        self._focus: list[Condition] = []
+
+    def focus_on(self, condition: Condition) -> None:
+        """Aim the next few batches inside a condition."""
+        self._focus += [condition] * (_FOCUSED_BATCHES if self.contract.pace.all_probes else 0)
 
     def __iter__(self) -> Iterator[Draw]:
         """Ends only if the dialect and the steering leave nothing to draw."""
@@ -78,6 +84,9 @@ class Stream:
             recipe = replace(like, on=recipe.on - kept | like.on & kept, off=recipe.off, max_length=recipe.max_length)
         random = self.dice.random
         closed = [condition for condition, chance in self.openness.items() if random() >= chance]
+        if self._focus and like is None:
+            closed = [condition for condition in closed if condition != self._focus[-1]]
+            recipe = self._aimed(recipe, self._focus.pop())
         likely = recipe.intended | _BY_CHANCE - recipe.off
         for condition in closed:
             if condition.holds(likely):
@@ -89,6 +98,16 @@ class Stream:
         if "outside_index" in recipe.on and not self._may_go_outside(recipe):
             recipe = recipe.without(frozenset(["outside_index"]))
         return recipe, closed
+
+    def _aimed(self, recipe: Recipe, condition: Condition) -> Recipe:
+        wanted = [self.dice.choice(in_order(term)) for term in condition.terms if not term <= CATEGORICAL]
+        on = settle(recipe.on.union(wanted), self.space.never, self.dice)
+        categories = Condition.of(term for term in condition.terms if term <= CATEGORICAL)
+        for _ in range(_FOCUSED_BATCHES):
+            if categories.holds(recipe.intended):
+                break
+            recipe = next(self._recipes)
+        return replace(recipe, on=on, off=recipe.off - on)
 
     def _may_go_outside(self, recipe: Recipe) -> bool:
         if self.contract.rule_on(recipe.intended).status == "not_run":

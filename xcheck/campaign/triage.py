@@ -89,7 +89,9 @@ class Triage:
         varies = len({one.actual.tobytes() for one in seen if one.actual is not None}) > 1
         unstable = varies or len(seen) < runs or self.saw_death or ruling.status == "unspecified"
         failure = min(seen, key=lambda one: one.lethal)
-        return Diagnosis(case, failure, ruling, features, plain_trigger(features, examiner), len(seen), runs, unstable)
+        return Diagnosis(
+            case, failure, ruling, features, plain_trigger(features, examiner.space), len(seen), runs, unstable
+        )
 
     def blame_earlier(self, history: list[Batch], victim: Batch) -> Diagnosis | None:
         """`victim` fails only after `history`. Find the one earlier case, and the one later, that it takes."""
@@ -122,7 +124,7 @@ class Triage:
         if len(seen) < 2:
             return None
         (features,) = examiner.measure(culprit.batch)
-        trigger = plain_trigger(features, examiner)
+        trigger = plain_trigger(features, examiner.space)
         return Diagnosis(culprit, seen[0], examiner.rule_on(victim), features, trigger, len(seen), runs, True, victim)
 
     def _fails_after(self, earlier: list[Batch], victim: Batch) -> Failure | None:

@@ -4,16 +4,19 @@ Fresh cases that lack one feature are generated and run. The dice do not depend 
 reach minimal cases with the same features name the same trigger.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from xcheck.campaign.examiner import Examiner
 from xcheck.campaign.shrink import essential
 from xcheck.generate.batches import draw_batch, fill
 from xcheck.generate.recipe import FAMILIES, Dice, Recipe, settle
 from xcheck.generate.shapes import STRUCTURAL, Shapes
-from xcheck.generate.space import ANY
+from xcheck.generate.simplify import retyped
+from xcheck.generate.space import ANY, Space
 from xcheck.oracle.values import reduces
 from xcheck.spec.case import Batch, Case
 from xcheck.spec.conditions import Condition
@@ -33,59 +36,78 @@ from xcheck.spec.vocabulary import (
     with_kinds,
 )
 
-# Runs those rows of a batch that may be run. Returns the features of the ones that fail, or None if none could run.
-Runner: TypeAlias = Callable[[Batch, list[Features]], list[Features] | None]
+# The features of the cases that failed, or None if no case could be run.
+Outcome: TypeAlias = list[Features] | None
+Runner: TypeAlias = Callable[[Batch, list[Features]], Outcome]
 
-_DRAWS, _BATCHES, _CASES = 14, 6, 5
+_CASES = 5
+# How many batches must pass to show that a failure needs a feature, an incidental feature, or one value of a category.
+_BATCHES, _INCIDENTAL_BATCHES, _CATEGORY_BATCHES = 9, 16, 3
+_MOST_MISSES = 8  # draws in a row that lack what was aimed at
 _LOW_STRUCTURE = frozenset(["rank>=2", "rank>=3", "leading_axes", "trailing_axes"])
 # What a case that is not tiny has by itself.
 _AMBIENT = _LOW_STRUCTURE | {"size>=9", "duplicate_index", "unsorted_index", "index_longer", "nonuniform_cotangent"}
 # If no case lacks one of these while it has the rest of the trigger, the rest says it already.
 _DERIVABLE = frozenset([*GROUPS["shapes"], *GROUPS["sizes"], "duplicate_index", "index_longer"]) | INCIDENTAL
+# If the plainest dtype fails and so do these, the others are not tried.
 _CONTRASTS = {"dtype": ("float64", "int32"), "index_dtype": ("int32",)}
 
 
-def plain_trigger(features: Features, examiner: Examiner) -> Condition:
+def plain_trigger(features: Features, space: Space) -> Condition:
     """The trigger as far as the minimal case alone tells it."""
-    unusual = [f"{name}={value}" for name, values in examiner.space.categories.items() for value in values[1:]]
-    return _condition(
-        essential(features) - examiner.space.always, [frozenset([name]) for name in unusual if name in features]
-    )
+    unusual = [f"{name}={value}" for name, values in space.categories.items() for value in values[1:]]
+    return _condition(essential(features), [frozenset([name]) for name in unusual if name in features], space)
 
 
-def _condition(needed: Features, terms: list[Features]) -> Condition:
-    specific = needed.difference(*map(implied_by, needed))
-    return Condition.of([*terms, *(frozenset([name]) for name in specific)])
+def _given(space: Space) -> Features:
+    """What every case of this API has, and so says nothing."""
+    alone = [f"only_{name}_gradient" for name in space.differentiable] if len(space.differentiable) == 1 else []
+    return with_implied(space.always).union(alone)
+
+
+def _condition(needed: Features, terms: list[Features], space: Space) -> Condition:
+    needed -= _given(space)
+    return Condition.of([*terms, *(frozenset([name]) for name in needed.difference(*map(implied_by, needed)))])
 
 
 class TriggerSearch:
     def __init__(self, case: Case, examiner: Examiner, run: Runner) -> None:
         self.case, self.examiner, self.space, self.run = case, examiner, examiner.space, run
-        (features,) = examiner.measure(case.batch)
-        self.features = features - CATEGORICAL
+        self.features = examiner.measure(case.batch)[0] - CATEGORICAL
         self.needed = self.features
+        self.proven: Features = frozenset()  # the incidental features that turned out to matter
         self.settings: Attrs = case.attrs | {"dtype": case.dtype.name, "index_dtype": case.index_dtype.name}
-        self.reproduced = False
         self.last_call = examiner.calls + examiner.contract.pace.triage_calls
 
     def trigger(self) -> Condition:
-        proven: set[str] = set()
-        # Incidental features first, while the others hold the search on this fault; then from special to general.
-        for name in sorted(in_order(self.features)[::-1], key=lambda name: name not in INCIDENTAL):
-            if name not in self.needed or name in with_implied(self.space.always) or kinds_of(name) & self.needed:
-                continue
-            failing = self._sample(self.settings, without=name)
-            if failing:
-                self.needed = self.needed.intersection(*failing)
-            elif failing is not None:
-                proven.add(name)
-            elif name in _DERIVABLE and self._has_calls_left():
-                self.needed -= {name}
-        if not self.reproduced and not self._sample(self.settings):
-            proven.clear()  # the generator cannot find this fault again, so its misses prove nothing
-        self.needed -= INCIDENTAL - proven
+        special_first = in_order(self.features - _given(self.space))[::-1]
+        # The incidental features go first, while the others hold the search on this fault.
+        for name in special_first:
+            if name in INCIDENTAL and name in self.needed:
+                self._try_without(name)
+        # Where fresh cases seldom fail anyway, it proves nothing that those without a feature passed.
+        if self.proven and sum(map(bool, islice(self._outcomes(self.settings), 6))) < 4:
+            self.proven = frozenset()
+        self.needed -= INCIDENTAL - self.proven
+        for name in special_first:
+            if (
+                name not in INCIDENTAL
+                and name in self.needed
+                and kinds_of(name).isdisjoint(self.needed - _given(self.space))
+            ):
+                self._try_without(name)
         terms = [term for category in self.space.categories if (term := self._failing_values(category))]
-        return _condition(self.needed - with_implied(self.space.always), terms)
+        return _condition(self.needed, terms, self.space)
+
+    def _try_without(self, name: str) -> None:
+        batches = _INCIDENTAL_BATCHES if name in INCIDENTAL else _BATCHES
+        failing = _first_failing(self._outcomes(self.settings, without=name), batches)
+        if failing:
+            self.needed = self.needed.intersection(*failing)
+        elif failing is not None:
+            self.proven |= {name} & INCIDENTAL
+        elif name in _DERIVABLE and self._has_calls_left():
+            self.needed -= {name}
 
     def _has_calls_left(self) -> bool:
         return self.examiner.calls < self.last_call
@@ -94,7 +116,7 @@ class TriggerSearch:
         """The values of an attribute or dtype that fail, unless all that can be tried do."""
         values, own = self.space.categories[category], self.settings[category]
         others = [value for value in values if value != own]
-        outcomes: dict[Any, list[Features] | None] = {}
+        outcomes: dict[Any, Outcome] = {}
         if own == values[0] and category in _CONTRASTS:
             outcomes = {value: self._with(category, value) for value in others if value in _CONTRASTS[category]}
             if [] not in outcomes.values():
@@ -108,60 +130,75 @@ class TriggerSearch:
             return frozenset(f"{category}={value}" for value in failing)
         return None
 
-    def _with(self, category: str, value: Any) -> list[Features] | None:
-        return self._sample(self.settings | {category: value}, keep=category, batches=_BATCHES // 2)
+    def _with(self, category: str, value: Any) -> Outcome:
+        settings = self.settings | {category: value}
+        if self.case.derivative and "derivative" in self.needed and not DTYPES[settings["dtype"]].inexact:
+            return None
+        return _first_failing(self._outcomes(settings, category=category), _CATEGORY_BATCHES)
 
-    def _sample(
-        self, settings: Attrs, without: str | None = None, keep: str | None = None, batches: int = _BATCHES
-    ) -> list[Features] | None:
-        """Run cases that have all that is needed but `without`: the features of those that fail, or None if none ran."""
+    def _outcomes(self, settings: Attrs, without: str = "", category: str = "") -> Iterator[list[Features]]:
+        """Run batch after batch that has all that is needed but `without`, and that has `settings[category]`."""
         forbidden = with_kinds([without] if without else [])
-        required = self.needed - INCIDENTAL - forbidden
+        required = (self.needed - INCIDENTAL | self.proven) - forbidden
         allowed = self.features | INCIDENTAL | with_kinds(required & FAMILIES)
         if without in INCIDENTAL:
             allowed |= _AMBIENT
         elif without in STRUCTURAL:
             allowed |= _LOW_STRUCTURE
+        elif category == "reduce" and "updates_broadcast" in required:
+            allowed |= {"tie"}  # an update that is written twice ties with itself
         unwanted = frozenset(VOCABULARY) - CATEGORICAL - allowed | forbidden
-        dice = Dice(without, keep, settings.get(keep or ""))
-        if not reduces(DTYPES[settings["dtype"]], self._variant(settings, keep, without).get("reduce", "assign")):
-            return None
-        ran = 0
-        for draw in range(_DRAWS):
-            if ran == batches or not self._has_calls_left() or (not ran and draw == _DRAWS // 2 and keep):
-                break
+        variant = self._variant(settings, category, without)
+        if not reduces(DTYPES[settings["dtype"]], variant.get("reduce", "assign")):
+            return
+        dice, draws, misses = Dice(without, category, settings.get(category)), 0, 0
+        while misses < _MOST_MISSES and self._has_calls_left():
             extras = [name for name in in_order(self.needed & INCIDENTAL) if dice.chance(0.5)]
             on = settle(required.union(extras), unwanted | self.space.never, dice)
-            variant = self._variant(settings, keep, without)
-            recipe = Recipe(variant, settings["dtype"], settings["index_dtype"], on, unwanted, 2 + draw % 3)
-            batch = self._draw(recipe, dice, same_shapes=draw % 3 == (0 if keep else 2))
-            if batch is None or not self.space.admits(batch):
-                continue
-            measured = self.examiner.measure(batch)
+            recipe = Recipe(variant, settings["dtype"], settings["index_dtype"], on, unwanted, 2 + draws % 3)
+            batch = self._restated(recipe) if category and not draws else self._draw(recipe, dice, draws % 3 == 2)
+            measured = self.examiner.measure(batch) if batch is not None and self.space.admits(batch) else []
             rows = [row for row, has in enumerate(measured) if required <= has and unwanted.isdisjoint(has)]
-            failing = self.run(batch.select(rows), [measured[row] for row in rows]) if rows else None
-            if failing:
-                self.reproduced = True
-                return failing
-            ran += failing is not None
-        return [] if ran else None
+            outcome = self.run(batch.select(rows), [measured[row] for row in rows]) if rows and batch else None
+            # A refusal will not change with another draw.
+            draws, misses = draws + 1, 0 if outcome is not None else misses + (_MOST_MISSES // 2 if rows else 1)
+            if outcome is not None:
+                yield outcome
 
-    def _variant(self, settings: Attrs, keep: str | None, without: str | None) -> Attrs:
-        """The API's variant that is nearest to `settings`, and agrees with it on `keep`."""
+    def _variant(self, settings: Attrs, category: str, without: str) -> Attrs:
+        """The API's variant that is nearest to `settings`, and agrees with it on `category`."""
         flat = "flat" in self.needed and without != "flat"
 
         def distance(variant: Attrs) -> tuple[bool, bool, int, int]:
             differing = [name for name in variant if name in CHOICES and variant[name] != settings[name]]
             pinned = sum(value != ANY for value in variant.values())
-            return keep in differing, (variant.get("axis", 0) is None) != flat, len(differing), pinned
+            return category in differing, (variant.get("axis", 0) is None) != flat, len(differing), pinned
 
         return min(self.space.variants, key=distance)
+
+    def _own_attrs(self, recipe: Recipe) -> Attrs:
+        return self.case.attrs | {name: value for name, value in recipe.variant.items() if name in CHOICES}
+
+    def _restated(self, recipe: Recipe) -> Batch:
+        """The minimal case itself, with the recipe's attributes and dtypes: the likeliest to fail again."""
+        with np.errstate(all="ignore"):
+            case = retyped(self.case if recipe.dtype.inexact else self.case.forward_only(), recipe.dtype, self.space)
+        indices = case.indices.astype(recipe.index_dtype.numpy)
+        return case.with_operands({"attrs": self._own_attrs(recipe), "indices": indices}).batch
 
     def _draw(self, recipe: Recipe, dice: Dice, same_shapes: bool) -> Batch | None:
         cases = 1 if f"size>={LARGE}" in recipe.on else _CASES
         if not same_shapes:
             return draw_batch(self.space, recipe, cases, dice)
         # The fault may need something of these shapes that the vocabulary has no word for.
-        shapes = Shapes(self.case.attrs, *map(self.case.shapes.get, ("data", "indices", "updates")))  # type: ignore[arg-type]
-        attrs = shapes.attrs | {name: value for name, value in recipe.variant.items() if name in CHOICES}
-        return fill(self.space, replace(shapes, attrs=attrs), recipe, cases, dice)
+        own = self.case.shapes
+        shapes = Shapes(self._own_attrs(recipe), own["data"], own["indices"], own.get("updates"))
+        return fill(self.space, shapes, recipe, cases, dice)
+
+
+def _first_failing(outcomes: Iterator[list[Features]], batches: int) -> Outcome:
+    outcome = None
+    for outcome in islice(outcomes, batches):
+        if outcome:
+            break
+    return outcome

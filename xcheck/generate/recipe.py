@@ -18,7 +18,7 @@ T = TypeVar("T")
 # These name a family. A case can only have one by having one of its members.
 _FAMILIES = {
     family: [name for name, feature in VOCABULARY.items() if feature.implies == family]
-    for family in ("outside_index", "empty", "invalid", "non_finite", "derivative")
+    for family in ("outside_index", "empty", "invalid", "non_finite", "wide_value", "derivative")
     + tuple(name for name in VOCABULARY if name.endswith("view"))
 }
 FAMILIES = frozenset(_FAMILIES)

@@ -11,7 +11,7 @@ from xcheck.generate.space import ANY, Space
 from xcheck.oracle.flow import as_int64
 from xcheck.oracle.values import reduces
 from xcheck.spec.case import Case
-from xcheck.spec.dtypes import DTYPES, Array
+from xcheck.spec.dtypes import DTYPES, Array, DType
 from xcheck.spec.formula import LOOKUP
 from xcheck.spec.geometry import TUPLE_AXIS, Axes, Axis, InvalidShapes
 from xcheck.spec.ops import BATCH_RUN, CHOICES
@@ -96,16 +96,24 @@ def _settings(case: Case, space: Space) -> Iterator[Case]:
     for name in space.categories["dtype"]:
         dtype = DTYPES[name]
         if reduces(dtype, case.reduce) and (dtype.inexact or not case.derivative):
-            values = {key: array for key, array in case.operands.items() if key != "indices"}
-            cast = {
-                key: (array if dtype.kind == "complex" else array.real).astype(dtype.numpy)
-                for key, array in values.items()
-            }
-            fixed = {}
-            if space.fixed_data is not None:
-                fixed["data"] = np.full(case.data.shape, space.fixed_value(dtype), dtype.numpy)
-            yield case.with_operands(cast | fixed)
-            yield case.with_operands({key: _pattern(key, array) for key, array in cast.items()} | fixed)
+            cast = retyped(case, dtype, space)
+            yield cast
+            yield cast.with_operands({key: _pattern(key, array) for key, array in _free_values(cast, space).items()})
+
+
+def _free_values(case: Case, space: Space) -> dict[str, Array]:
+    fixed = ("indices", "data") if space.fixed_data is not None else ("indices",)
+    return {name: array for name, array in case.operands.items() if name not in fixed}
+
+
+def retyped(case: Case, dtype: DType, space: Space) -> Case:
+    arrays = {
+        name: (array if dtype.kind == "complex" else array.real).astype(dtype.numpy)
+        for name, array in _free_values(case, space).items()
+    }
+    if space.fixed_data is not None:
+        arrays["data"] = np.full(case.data.shape, space.fixed_value(dtype), dtype.numpy)
+    return case.with_operands(arrays)
 
 
 def _operand_axes(case: Case) -> dict[str, Axes]:
@@ -282,8 +290,7 @@ def _typed(numbers: Array, like: Array) -> Array:
 
 
 def _values(case: Case, space: Space) -> Iterator[Case]:
-    names = [name for name in case.operands if name != "indices" and (name != "data" or space.fixed_data is None)]
-    arrays = {name: case.operands[name] for name in names}
+    arrays = _free_values(case, space)
     yield case.with_operands({name: _pattern(name, array) for name, array in arrays.items()})
     for name, array in arrays.items():
         if name == "cotangent" or array.size > _FEW:

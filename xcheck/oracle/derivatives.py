@@ -162,6 +162,9 @@ def _compare_gradients(linear: Linearisation, actual: dict[str, Array]) -> dict[
     assert flow.batch.cotangent is not None
     slack = sum_slack(terms, flow.source, size, dtype, linear.roundings())
     slack[flow.source[linear.open_cells(dtype.widen(flow.batch.cotangent).ravel())[flow.cell]]] = np.inf
+    if flow.batch.reduce in ("mul", "min", "max") and not np.isfinite(flow.pool).all():
+        # A dropped write has no cell, so it cannot be told whether the cell that it was aimed at is all finite.
+        slack[flow.batch.data.size :][np.bincount(flow.source, minlength=size)[flow.batch.data.size :] == 0] = np.inf
     unobserved = np.concatenate([np.full(stack.size, name not in actual) for name, stack in expected.items()])
     slack[unobserved] = np.inf
     wrong = ~within(got, exact, slack)

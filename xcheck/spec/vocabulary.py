@@ -99,9 +99,10 @@ _VALUES = {
     "excluded_tie": Feature("a tie with an excluded element"),
     "negative_value": Feature("a negative value"),
     "all_negative": Feature("only negative values", "negative_value", incidental=True),
-    "full_width": Feature("values that fill the width of their dtype"),
-    "extreme_value": Feature("a value near the limit of its dtype"),
-    "subnormal": Feature("a subnormal value"),
+    "wide_value": Feature("a value that a narrower dtype cannot hold"),
+    "full_width": Feature("values that fill the width of their dtype", "wide_value"),
+    "extreme_value": Feature("a value near the limit of its dtype", "wide_value"),
+    "subnormal": Feature("a subnormal value", "wide_value"),
 }
 _VIEW_WORDS = {"expanded": "with stride 0", "offset": "at a storage offset", "reversed": "with negative strides"}
 _VIEWS = {

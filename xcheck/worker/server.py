@@ -106,7 +106,7 @@ def _work(channel: socket.socket, adapter: Any) -> NoReturn:
         try:
             session = open_session(adapter, target)
         except Exception as error:
-            send(channel, {"error": f"{type(error).__name__}: {error}"})
+            send(channel, {"fatal": f"{type(error).__name__}: {error}"})
             raise
         send(channel, {})
         while True:

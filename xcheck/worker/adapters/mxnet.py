@@ -17,6 +17,8 @@ def to_tensor(array: Any, device: str) -> Any:
 
 
 def to_numpy(tensor: Any) -> Any:
+    if not tensor.size:
+        mx.nd.waitall()  # reading an empty array waits for nothing, and a later case would get this one's error
     return tensor.asnumpy()
 
 

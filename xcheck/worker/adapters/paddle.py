@@ -36,6 +36,7 @@ def copy(tensor: Any) -> Any:
 
 
 def vjp(function: Any, *primals: Any) -> Any:
+    paddle.set_grad_enabled(True)  # a refused second-order pass leaves it off
     for primal in primals:
         primal.stop_gradient = False
     out = function(*primals)
