@@ -39,9 +39,7 @@ class Backend:
     environment: Environment | None = None
     imports: tuple[str, ...] = ()
     variables: tuple[tuple[str, str], ...] = ()
-    # For a user's own function: where its modules are, and the pickled objects to add to the adapter.
-    sys_path: tuple[str, ...] | None = None
-    additions: bytes | None = None
+    sys_path: tuple[str, ...] | None = None  # for a user's own function
 
     @property
     def name(self) -> str:

@@ -59,6 +59,7 @@ class Contract:
         self._relevant = _BUILT_IN_FEATURES.union(
             *self.requires.terms, *(term for condition, _ in self.rules for term in condition.terms)
         )
+        self.has_silences = any(rule.then == "unspecified" for rule in rules)
         self._behaviours: dict[str, str] = {}
         self._rulings: dict[Features, Ruling] = {}
 

@@ -67,7 +67,7 @@ class Pace(_Table, kw_only=True):
     max_cases_per_batch: Positive = 48
     batches_per_shape: Positive = 1
     shapes_per_signature: Positive = 1  # a signature is the attributes, dtypes, ranks and kind of derivative
-    triage_calls: Positive = 400  # the most calls to spend on shrinking one failure, and again on its trigger
+    triage_calls: Positive = 400  # the most calls for shrinking a failure, for its trigger, and for refusals in a row
     all_probes: bool = True  # whether a campaign also runs the probes that only the differences need
 
 
@@ -92,6 +92,7 @@ class Api(Scoped, kw_only=True):
     attrs: dict[str, Any] | list[dict[str, Any]] = {}
     dtypes: list[str] | None = None  # those that the docs promise
     index_dtypes: list[str] | None = None
+    insists: list[Literal["dtype", "index_dtype"]] = []  # for which even a clean "not implemented" is a finding
     ranks: list[Rank] = msgspec.field(default_factory=lambda: list(RANKS))
     index_ranks: list[Rank] | None = None
     data: FixedData | None = None

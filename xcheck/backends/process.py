@@ -47,7 +47,7 @@ class Host:
 
     def start(self) -> None:
         self.close()
-        backend = self.backend
+        backend, self._preloaded = self.backend, False
         self._control, theirs = socket.socketpair()
         self._control.settimeout(START_SECONDS)
         variables = _DEFAULT_VARIABLES | dict(os.environ) | dict(backend.variables)
@@ -77,6 +77,21 @@ class Host:
 
     def worker(self, target: Message) -> "Worker":
         return Worker(self, target)
+
+    def preload(self, modules: list[str]) -> None:
+        """Import these once, here, and not in every worker."""
+        try:
+            self._control.sendall(b"i")
+            send(self._control, modules)
+            receive(self._control)
+            self._preloaded = True
+        except (OSError, EOFError):
+            self.start()
+
+    def forget_preloads(self) -> None:
+        """An import can start threads, and then a forked worker hangs through no fault of its own."""
+        if self._preloaded:
+            self.start()
 
     def fork(self) -> tuple[int, socket.socket]:
         ours, theirs = socket.socketpair()
@@ -112,12 +127,7 @@ class Host:
 
 def setup_message(backend: Backend) -> Message:
     sys_path = None if backend.sys_path is None else list(backend.sys_path)
-    return {
-        "adapter": str(backend.adapter),
-        "imports": backend.imports,
-        "sys_path": sys_path,
-        "additions": backend.additions,
-    }
+    return {"adapter": str(backend.adapter), "imports": backend.imports, "sys_path": sys_path}
 
 
 class Worker:
@@ -125,7 +135,10 @@ class Worker:
 
     def __init__(self, host: Host, target: Message) -> None:
         self.host = host
-        self.target = target | {"memory": MEMORY_BYTES if target["device"] == "cpu" else None}
+        self.target = target | {
+            "memory": MEMORY_BYTES if target["device"] == "cpu" else None,
+            "folder": str(Path.cwd()),
+        }
         self._child: tuple[int, socket.socket] | None = None
 
     @property
@@ -209,7 +222,19 @@ def devices_of(backend: Backend) -> list[str]:
 
 
 def target_message(
-    call: str, device: str = "cpu", mode: str = "eager", in_place: bool = False, keywords: list[str] | None = None
+    call: str,
+    device: str = "cpu",
+    mode: str = "eager",
+    in_place: bool = False,
+    keywords: list[str] | None = None,
+    additions: bytes | None = None,
 ) -> Message:
     """`keywords` are the attributes to pass; by default those that the adapter's function names."""
-    return {"call": call, "device": device, "mode": mode, "in_place": in_place, "keywords": keywords}
+    return {
+        "call": call,
+        "device": device,
+        "mode": mode,
+        "in_place": in_place,
+        "keywords": keywords,
+        "additions": additions,
+    }

@@ -81,7 +81,9 @@ class Baseline:
         return found
 
 
-def read_baseline(path: Path) -> Baseline:
+def read_baseline(path: Path, missing_ok: bool = False) -> Baseline:
+    if missing_ok and not path.exists():
+        return Baseline(path, [])
     file = read_toml(path, _BaselineFile)
     with blaming(path):
         if file.format != FORMAT:

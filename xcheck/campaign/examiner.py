@@ -28,12 +28,12 @@ class Examiner:
         self.unit = unit
         self.host = host or host_for(unit.backend)
         self.version: str = self.host.info["version"]
-        api = unit.api
-        self.contract = Contract(
-            unit.backend.dialect, api, self.version, self.host.info["hooks"], unit.device, unit.mode
-        )
+        api, own = unit.api, unit.own
+        hooks = [*self.host.info["hooks"], *(own.names if own else ())]
+        self.contract = Contract(unit.backend.dialect, api, self.version, hooks, unit.device, unit.mode)
         self.space = self.contract.space
-        self.worker = self.host.worker(target_message(api.call, unit.device, unit.mode, api.in_place, unit.keywords))
+        extras = (own.keywords, own.pickled) if own else ()
+        self.worker = self.host.worker(target_message(api.call, unit.device, unit.mode, api.in_place, *extras))
         self.patience = self.contract.pace.patience
         self.calls = 0
         # What this worker process has run, in case one of those cases is to blame for a later failure.
@@ -57,6 +57,16 @@ class Examiner:
 
     def start_afresh(self) -> None:
         self.worker.retire()
+
+    def warm_up(self, batch: Batch) -> None:
+        """Make a first call, and let the fork server import the libraries that it needed."""
+        if isinstance(self.send(batch), Death):
+            return
+        libraries = self.worker.ask({"job": "libraries"}, FIRST_CALL_SECONDS)
+        self.start_afresh()
+        if not isinstance(libraries, Death):
+            self.host.preload(libraries)
+        self.patience, self.calls = self.contract.pace.patience, 0
 
     def keep_history_short(self) -> None:
         if len(self.history) > _HISTORY_BATCHES or self._history_elements > _HISTORY_ELEMENTS:

@@ -89,9 +89,9 @@ def _judge_group(batch: Batch, group: Message, ruling: Ruling, contract: Contrac
 
 
 def _declines_dtype(batch: Batch, message: str, contract: Contract) -> bool:
-    plainest = contract.space.categories["dtype"][0], contract.space.categories["index_dtype"][0]
-    unusual = (batch.dtype.name, batch.index_dtype.name) != plainest or "float32" not in plainest
-    return unusual and any(part in message for part in contract.not_implemented)
+    unusual = {"dtype": batch.dtype.name != "float32", "index_dtype": batch.index_dtype.name != "int64"}
+    excusable = any(unusual[category] for category in unusual if category not in contract.api.insists)
+    return excusable and any(part in message for part in ("NotImplementedError:", *contract.not_implemented))
 
 
 def _wrong_outputs(batch: Batch, outputs: dict[str, Array], ruling: Ruling) -> list[Failure]:

@@ -1,6 +1,6 @@
 """What a campaign leaves behind. These structures are report.json, format 1."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 
@@ -48,6 +48,8 @@ class Result(Place, kw_only=True):
     refused: dict[str, int] = {}  # acceptable errors, by what was refused
     features: dict[str, int] = {}
     unreached: list[str] = []
+    # A sample of the cases that passed: for each feature, a bit mask of those that had it.
+    passed: dict[str, Annotated[str, msgspec.Meta(pattern="^[0-9a-f]+$")]] = {}
     observations: list[Observation] = []
     cleared: dict[str, int] = {}  # for the trigger of each known entry, the cases inside it that passed
 

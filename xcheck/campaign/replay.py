@@ -49,6 +49,8 @@ def replay(finding: Finding, folder: Path, backend: Backend) -> Finding | None:
         examiner.contract.learn({one.topic: one.behaviour for one in observe(examiner, index_probes(examiner.space))})
         if case.op != examiner.space.op or not examiner.space.admits(case.batch):
             raise UsageError(f"{finding.api} of {backend.name} {examiner.version} cannot take the case of {finding.id}")
+        if examiner.rule_on(case).status == "not_run":
+            raise UsageError(f"{backend.name} {examiner.version} promises nothing for the case of {finding.id}")
         triage = Triage(examiner, Failure(finding.phase, finding.symptom, finding.kind, lethal=bool(victim)), [])
         diagnosis = triage.confirm_pair(case, victim) if victim else triage.confirm(case, any_failure=True)
         if diagnosis is None:

@@ -1,7 +1,9 @@
 """A standalone script for a finding. It exits 1 while the fault is there, and 0 once any right answer comes."""
 
 import ast
+import base64
 import re
+import sys
 from pathlib import Path
 from textwrap import indent
 
@@ -63,10 +65,28 @@ def _preamble(text: str, unit: Unit) -> str:
     statements = [f"import {name}" for name in ("base64", "multiprocessing", "sys", "zlib") if name in used]
     statements += ["import numpy as np", *quote(adapter, used), *quote(Path(views.__file__), used)]
     statements += [f"import {name}" for name in unit.backend.imports]
-    statements += [unit.definition] if unit.definition else []
+    statements += _own_function(unit)
     blocks = dict.fromkeys(statements)
     spaced = [f"\n\n{block}\n\n" if re.match(r"def |class |@", block) else block for block in blocks]
     return re.sub(r"\n{4,}", "\n\n\n", "\n".join(spaced)).rstrip()
+
+
+def _own_function(unit: Unit) -> list[str]:
+    if unit.own is None:
+        return []
+    if unit.own.pickled is None:
+        return [f"{unit.api.call} = ...  # put the function under test here"]
+    folders = [entry for entry in unit.backend.sys_path or () if not entry.startswith((sys.prefix, sys.base_prefix))]
+    variables = [f"# Set {printable(name)} as the test does." for name, _ in unit.backend.variables]
+    loaded = f"pickle.loads(base64.b64decode({base64.b64encode(unit.own.pickled).decode()!r}))"
+    imports = ["import base64", "import pickle", "import sys"]
+    return [
+        *imports,
+        *variables,
+        f"sys.path[:0] = {folders!r}",
+        "# The function under test.",
+        f"globals().update({loaded})",
+    ]
 
 
 def _loop(times: int, lines: list[str]) -> list[str]:
@@ -95,7 +115,7 @@ def _operands(case: Case, unit: Unit) -> list[str]:
 
 def _call(case: Case, unit: Unit, phase: str, output: str) -> list[str]:
     """Lines that leave `output`, from `phase`, in `got`."""
-    named = unit.keywords if unit.keywords is not None else _parameters(unit)
+    named = unit.own.keywords if unit.own else _parameters(unit)
     keywords = [f"{name}={value!r}" for name, value in keywords_on_offer(case.batch).items() if name in named]
     operands = [name for name in POSITIONAL if name in case.operands]
     lines, function = [], unit.api.call

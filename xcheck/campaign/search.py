@@ -7,7 +7,6 @@ from copy import copy
 from dataclasses import dataclass
 from itertools import chain
 
-from xcheck.backends.process import Host
 from xcheck.campaign.behaviours import observe
 from xcheck.campaign.events import Counted, Found, Listener
 from xcheck.campaign.examiner import Examiner
@@ -16,6 +15,7 @@ from xcheck.campaign.judge import Failure, Verdict
 from xcheck.campaign.model import Result
 from xcheck.campaign.stream import Draw, Stream
 from xcheck.campaign.tally import Tally
+from xcheck.campaign.throttle import SizeThrottle
 from xcheck.campaign.triage import Diagnosis, Triage
 from xcheck.campaign.unit import Unit
 from xcheck.generate.probes import index_probes, other_probes
@@ -26,8 +26,7 @@ from xcheck.spec.conditions import Condition
 from xcheck.spec.vocabulary import CATEGORICAL, INCIDENTAL, Features, with_kinds
 
 _REPORT_SECONDS = 0.25
-_MOST_FAULTS, _MOST_UNCONFIRMED, _MOST_BLAME_HUNTS = 40, 25, 3
-_MOST_FRUITLESS_BATCHES = 400
+_MOST_UNCONFIRMED, _MOST_BLAME_HUNTS = 25, 3
 # The share of batches that may still enter a fault's trigger, where another fault may sit.
 _OPENNESS, _LETHAL_OPENNESS = 0.15, 0.04
 _SECOND_LOOKS = (3, 12, 48, 192, 768)  # which of the later failures inside a trigger are shrunk, to see if they are new
@@ -49,9 +48,10 @@ class SearchJob:
     size: Size = "all"
     watched: tuple[Condition, ...] = ()
     first: tuple[Case, ...] = ()  # cases that failed in an earlier run, to try before any other
+    most_faults: int = 40
 
-    def run(self, emit: Listener, host: Host | None = None) -> None:
-        with Examiner(self.unit, host) as examiner:
+    def run(self, emit: Listener) -> None:
+        with Examiner(self.unit) as examiner:
             Search(self, examiner, emit).run()
 
 
@@ -88,7 +88,7 @@ class Search:
         self.faults: list[_Fault] = []
         self.ids: set[str] = set()
         self.refusals: dict[Condition, int] = {}
-        self.blame_hunts = 0
+        self.blame_hunts = self.slow_cases = 0
         self.started = time.perf_counter()
         self.set_aside = 0.0  # seconds that do not count against the budget
 
@@ -107,6 +107,8 @@ class Search:
 
     def _probe(self) -> None:
         examiner, space = self.examiner, self.examiner.space
+        if self.unit.own and not examiner.contract.has_silences:
+            return
         probes = chain(other_probes(space) if examiner.contract.pace.all_probes else (), index_probes(space))
         self.result.observations = observe(examiner, probes)
         examiner.contract.learn({one.topic: one.behaviour for one in self.result.observations})
@@ -114,28 +116,37 @@ class Search:
     def _replay(self) -> None:
         for case in self.job.first:
             (features,) = self.examiner.measure(case.batch)
-            if (ruling := self.examiner.rule_on(case, features)).status != "not_run":
+            if (
+                case.op == self.examiner.space.op
+                and (ruling := self.examiner.rule_on(case, features)).status != "not_run"
+            ):
                 self._check(Draw(case.batch, [features], ruling))
 
     def _search(self) -> None:
         budget, result = self.job.budget, self.result
         # Other forms of an API share its kernel, and so need fewer cases.
         default = self.examiner.contract.pace.cases // (3 if self.unit.api.like else 1)
-        cases = budget.cases or (None if budget.seconds else max(default, 1))
+        cases = max(default, 1) if budget == Budget() else budget.cases
+        if cases == 0:
+            return
         reported, fruitless = 0.0, 0
+        throttle = SizeThrottle(budget.seconds if self.job.size == "all" else None)
         for draw in self.stream:
             if cases is not None and len(draw.batch) > cases - result.cases:
                 rows = list(range(max(1, cases - result.cases)))
                 draw = Draw(draw.batch.select(rows), draw.features[: len(rows)], draw.ruling)
             before = result.cases
+            unconfirmed_hangs = self.slow_cases
             self._check(draw)
             fruitless = fruitless + 1 if result.cases == before else 0
             result.seconds = time.perf_counter() - self.started
+            throttle.note(draw.batch, result.seconds - self.set_aside, too_slow=self.slow_cases > unconfirmed_hangs)
+            self.stream.most_elements = throttle.most_elements
             if (
                 (cases is not None and result.cases >= cases)
                 or (budget.seconds is not None and result.seconds - self.set_aside >= budget.seconds and result.cases)
-                or fruitless > _MOST_FRUITLESS_BATCHES
-                or len(self.faults) >= _MOST_FAULTS
+                or fruitless > self.examiner.contract.pace.triage_calls
+                or len(self.faults) >= self.job.most_faults
             ):
                 return
             if result.seconds - reported > _REPORT_SECONDS:
@@ -209,8 +220,11 @@ class Search:
             self.examiner.start_afresh()
 
     def _blame_earlier(self, failure: Failure, history: list[Batch], victim: Batch) -> None:
+        if failure.symptom == "hang":
+            self.slow_cases += 1
+            return
         diagnosis = None
-        if failure.symptom != "hang" and self.blame_hunts < _MOST_BLAME_HUNTS:
+        if self.blame_hunts < _MOST_BLAME_HUNTS:
             self.blame_hunts += 1
             diagnosis = Triage(self.examiner, failure, []).blame_earlier(history, victim)
             self.examiner.start_afresh()

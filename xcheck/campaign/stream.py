@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import prod
+from math import inf, prod
 
 from xcheck.backends.contract import Ruling
 from xcheck.campaign.examiner import Examiner
@@ -47,13 +47,16 @@ class Stream:
         self.size, self.dice = size, dice
         self.openness: dict[Condition, float] = {}  # the chance that a batch may enter each condition
         self._recipes = recipes(self.space, size, dice)
+        self.most_elements = inf  # in one operand
         self._batches = 0
         self._fruitless = 0
         self._focus: list[Condition] = []
 
     def focus_on(self, condition: Condition) -> None:
         """Aim the next few batches inside a condition."""
-        self._focus += [condition] * (_FOCUSED_BATCHES if self.contract.pace.all_probes else 0)
+        pace = self.contract.pace
+        if pace.shapes_per_signature == pace.batches_per_shape == 1:  # else each would cost a compilation
+            self._focus += [condition] * _FOCUSED_BATCHES
 
     def __iter__(self) -> Iterator[Draw]:
         """Ends only if the dialect and the steering leave nothing to draw."""
@@ -67,6 +70,8 @@ class Stream:
                 if recipe is None:
                     continue
                 shapes = draw_shapes(self.space, signature, recipe, self.dice)
+                if max(map(prod, (shapes.data, shapes.indices, shapes.updates or ()))) > self.most_elements:
+                    continue
                 for batch_number in range(pace.batches_per_shape):
                     kept = (recipe.on | _SIGNATURE_FEATURES) - _CONTENT_FEATURES if batch_number else frozenset()
                     content, closed = self._next_recipe(recipe, kept) if batch_number else (recipe, closed)

@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import chain
 
+from xcheck.campaign.coverage import PassedSample
 from xcheck.campaign.judge import Verdict
 from xcheck.campaign.model import Result
 from xcheck.campaign.stream import Draw
@@ -20,6 +21,7 @@ class Tally:
         self.result, self.space, self.watched = result, space, watched
         self._features: Counter[str] = Counter()
         self._passed: Counter[Features] = Counter()
+        self._sample = PassedSample()
 
     def add(self, draw: Draw, verdict: Verdict) -> None:
         result, status = self.result, draw.ruling.status
@@ -43,12 +45,14 @@ class Tally:
 
     def close(self) -> None:
         self._settle()
+        self.result.passed = self._sample.masks()
         counts = self._features
         self.result.features = {name: counts[name] for name in VOCABULARY if counts[name]}
         offered = {f"{name}={value}" for name, values in self.space.categories.items() for value in values}
         self.result.unreached = [name for name in VOCABULARY if not counts[name] and name not in CATEGORICAL - offered]
 
     def _settle(self) -> None:
+        self._sample.add(self._passed)
         by_count: dict[int, list[Features]] = {}
         for features, count in self._passed.items():
             by_count.setdefault(count, []).append(features)

@@ -58,9 +58,9 @@ class Triage:
         if diagnosis is None and not self.hang:
             minimal = shrink(case, examiner, lambda one, has: self._fails(one, has, fresh=True), _FRESH_CALLS)
             diagnosis = self.confirm(minimal) or self.confirm(case)
-        if diagnosis is None or diagnosis.shown < diagnosis.runs:
+        if diagnosis is None or 2 * diagnosis.shown < diagnosis.runs:
             return diagnosis
-        trigger = TriggerSearch(diagnosis.case, examiner, self._failing_features).trigger()
+        trigger = TriggerSearch(diagnosis.case, examiner, self._failing_features).trigger(thorough=not self.hang)
         return replace(diagnosis, trigger=trigger, unstable=diagnosis.unstable or self.saw_death)
 
     def minimise(self, case: Case) -> Case:
@@ -74,6 +74,8 @@ class Triage:
         if ruling.status == "not_run":
             return None
         examiner.start_afresh()
+        if self.hang:
+            examiner.host.forget_preloads()
         seen: list[Failure] = []
         runs = 0
         while runs < (REPEATS if len(seen) < runs else 1 if self.hang else 3):

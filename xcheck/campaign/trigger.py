@@ -43,7 +43,7 @@ Runner: TypeAlias = Callable[[Batch, list[Features]], Outcome]
 _CASES = 5
 # How many batches must pass to show that a failure needs a feature, an incidental feature, or one value of a category.
 _BATCHES, _INCIDENTAL_BATCHES, _CATEGORY_BATCHES = 9, 16, 3
-_MOST_MISSES = 8  # draws in a row that lack what was aimed at
+_MOST_MISSES = 24  # draws in a row that lack what was aimed at
 _LOW_STRUCTURE = frozenset(["rank>=2", "rank>=3", "leading_axes", "trailing_axes"])
 # What a case that is not tiny has by itself.
 _AMBIENT = _LOW_STRUCTURE | {"size>=9", "duplicate_index", "unsorted_index", "index_longer", "nonuniform_cotangent"}
@@ -55,8 +55,12 @@ _CONTRASTS = {"dtype": ("float64", "int32"), "index_dtype": ("int32",)}
 
 def plain_trigger(features: Features, space: Space) -> Condition:
     """The trigger as far as the minimal case alone tells it."""
-    unusual = [f"{name}={value}" for name, values in space.categories.items() for value in values[1:]]
-    return _condition(essential(features), [frozenset([name]) for name in unusual if name in features], space)
+    return _condition(essential(features), _unusual(features, space), space)
+
+
+def _unusual(features: Features, space: Space) -> list[Features]:
+    names = [f"{name}={value}" for name, values in space.categories.items() for value in values[1:]]
+    return [frozenset([name]) for name in names if name in features]
 
 
 def _given(space: Space) -> Features:
@@ -79,7 +83,8 @@ class TriggerSearch:
         self.settings: Attrs = case.attrs | {"dtype": case.dtype.name, "index_dtype": case.index_dtype.name}
         self.last_call = examiner.calls + examiner.contract.pace.triage_calls
 
-    def trigger(self) -> Condition:
+    def trigger(self, thorough: bool = True) -> Condition:
+        """Unless `thorough`, no other attributes and dtypes are tried."""
         special_first = in_order(self.features - _given(self.space))[::-1]
         # The incidental features go first, while the others hold the search on this fault.
         for name in special_first:
@@ -96,6 +101,8 @@ class TriggerSearch:
                 and kinds_of(name).isdisjoint(self.needed - _given(self.space))
             ):
                 self._try_without(name)
+        if not thorough:
+            return _condition(self.needed, _unusual(self.examiner.measure(self.case.batch)[0], self.space), self.space)
         terms = [term for category in self.space.categories if (term := self._failing_values(category))]
         return _condition(self.needed, terms, self.space)
 
@@ -140,12 +147,12 @@ class TriggerSearch:
         """Run batch after batch that has all that is needed but `without`, and that has `settings[category]`."""
         forbidden = with_kinds([without] if without else [])
         required = (self.needed - INCIDENTAL | self.proven) - forbidden
-        allowed = self.features | INCIDENTAL | with_kinds(required & FAMILIES)
+        allowed = self.features | INCIDENTAL | with_kinds(required & FAMILIES) | {"size>=9"}
         if without in INCIDENTAL:
             allowed |= _AMBIENT
         elif without in STRUCTURAL:
             allowed |= _LOW_STRUCTURE
-        elif category == "reduce" and "updates_broadcast" in required:
+        elif category == "reduce" and "updates_broadcast" in self.features:
             allowed |= {"tie"}  # an update that is written twice ties with itself
         unwanted = frozenset(VOCABULARY) - CATEGORICAL - allowed | forbidden
         variant = self._variant(settings, category, without)
@@ -153,7 +160,7 @@ class TriggerSearch:
             return
         dice, draws, misses = Dice(without, category, settings.get(category)), 0, 0
         while misses < _MOST_MISSES and self._has_calls_left():
-            extras = [name for name in in_order(self.needed & INCIDENTAL) if dice.chance(0.5)]
+            extras = [name for name in in_order(self.needed & INCIDENTAL) if dice.chance(0.5 / (1 + misses))]
             on = settle(required.union(extras), unwanted | self.space.never, dice)
             recipe = Recipe(variant, settings["dtype"], settings["index_dtype"], on, unwanted, 2 + draws % 3)
             batch = self._restated(recipe) if category and not draws else self._draw(recipe, dice, draws % 3 == 2)
@@ -161,7 +168,10 @@ class TriggerSearch:
             rows = [row for row, has in enumerate(measured) if required <= has and unwanted.isdisjoint(has)]
             outcome = self.run(batch.select(rows), [measured[row] for row in rows]) if rows and batch else None
             # A refusal will not change with another draw.
-            draws, misses = draws + 1, 0 if outcome is not None else misses + (_MOST_MISSES // 2 if rows else 1)
+            draws, misses = (
+                draws + 1,
+                0 if outcome is not None else misses + (_MOST_MISSES // 2 if rows else 4 if category else 1),
+            )
             if outcome is not None:
                 yield outcome
 

@@ -7,14 +7,21 @@ from xcheck.backends.dialect import Api, Mode
 
 
 @dataclass(frozen=True)
+class OwnFunction:
+    """A user's function, which takes the place of one of the adapter's."""
+
+    keywords: list[str]  # the attributes to pass it
+    names: tuple[str, ...]  # of the objects to add to the adapter
+    pickled: bytes | None  # a dict of those objects; None if they stay in this process
+
+
+@dataclass(frozen=True)
 class Unit:
     backend: Backend
     api: Api
     device: str = "cpu"
     mode: Mode = "eager"
-    # For a user's own function: the attributes to pass it, and source that defines it for a reproducer.
-    keywords: list[str] | None = None
-    definition: str | None = None
+    own: OwnFunction | None = None
 
     @property
     def key(self) -> str:

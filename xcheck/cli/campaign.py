@@ -59,8 +59,7 @@ class CampaignCommand:
             if self.update:
                 raise UsageError("--update-baseline needs --baseline FILE")
             return None
-        path = Path(self.config.baseline)
-        return Baseline(path, []) if self.update and not path.exists() else read_baseline(path)
+        return read_baseline(Path(self.config.baseline), missing_ok=self.update)
 
     def run(self, lanes: int, address: str | None, overwrite: bool) -> int:
         config, settings, notes = self.config, self.settings, console(stderr=True)

@@ -10,8 +10,9 @@ from xcheck.generate.recipe import Dice, Recipe
 from xcheck.generate.shapes import Shapes, draw_shapes, draw_signature
 from xcheck.generate.space import Space
 from xcheck.generate.values import draw_cotangent, draw_values
+from xcheck.oracle.values import reduces
 from xcheck.spec.case import DERIVATIVES, OPERANDS, VIEWS, Batch
-from xcheck.spec.dtypes import Array
+from xcheck.spec.dtypes import DTYPES, Array
 from xcheck.spec.geometry import Geometry, InvalidShapes, bind
 
 _VIEW_FEATURES = {f"{operand}_{view}": (operand, view) for operand in OPERANDS for view in VIEWS}
@@ -20,6 +21,14 @@ _VIEW_FEATURES = {f"{operand}_{view}": (operand, view) for operand in OPERANDS f
 def draw_batch(space: Space, recipe: Recipe, cases: int, dice: Dice) -> Batch | None:
     signature = draw_signature(space, recipe, dice)
     return fill(space, draw_shapes(space, signature, recipe, dice), recipe, cases, dice) if signature else None
+
+
+def plain_batch(space: Space) -> Batch | None:
+    """One case with as few features as the space allows."""
+    dtype, index_dtype = space.categories["dtype"][0], space.categories["index_dtype"][0]
+    variant = next((one for one in space.variants if reduces(DTYPES[dtype], one.get("reduce", "assign"))), None)
+    recipe = variant and Recipe(variant, dtype, index_dtype, space.always, frozenset(["duplicate_index"]), max_length=2)
+    return draw_batch(space, recipe, 1, Dice()) if recipe else None
 
 
 def fill(space: Space, shapes: Shapes, recipe: Recipe, cases: int, dice: Dice) -> Batch:

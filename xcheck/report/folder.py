@@ -53,6 +53,12 @@ def read_report(path: Path) -> Report:
     return report
 
 
+def npy_bytes(array: Array) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return buffer.getvalue()
+
+
 class ReportFolder:
     """A folder that this process alone writes a report to."""
 
@@ -85,9 +91,7 @@ class ReportFolder:
 
     def save_arrays(self, files: dict[str, Array]) -> None:
         for name, array in files.items():
-            buffer = io.BytesIO()
-            np.save(buffer, array)
-            write_whole(self.path / name, buffer.getvalue())
+            write_whole(self.path / name, npy_bytes(array))
 
     def copy_arrays(self, source: Path) -> None:
         for file in (source / "arrays").glob("*.npy"):

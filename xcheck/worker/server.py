@@ -36,11 +36,11 @@ def serve(descriptor: int) -> NoReturn:
         setup = receive(control)
         try:
             adapter = load(setup)
+            _preload(getattr(adapter, "PRELOAD", ()))
             send(control, describe(adapter))
         except BaseException as error:
             send(control, {"error": "".join(traceback.format_exception_only(type(error), error)).strip()})
             raise
-        gc.freeze()  # or each worker's collections would copy every page of the framework
         while True:
             _obey(control, adapter)
     finally:
@@ -48,22 +48,23 @@ def serve(descriptor: int) -> NoReturn:
 
 
 def load(setup: Message) -> Any:
-    """The adapter. The controller may send objects of its own to add to it or to stand in for it."""
     if setup["sys_path"] is not None:
         sys.path[:] = setup["sys_path"]
     spec = importlib.util.spec_from_file_location("xcheck_adapter", setup["adapter"])
     assert spec is not None and spec.loader is not None
     adapter = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(adapter)
-    for module in (*getattr(adapter, "PRELOAD", ()), *setup["imports"]):
-        try:
-            importlib.import_module(module)
-        except ImportError:
-            if module in setup["imports"]:
-                raise
-    if setup["additions"] is not None:
-        vars(adapter).update(pickle.loads(setup["additions"]))
+    for module in setup["imports"]:
+        importlib.import_module(module)
     return adapter
+
+
+def _preload(modules: list[str] | tuple[str, ...]) -> None:
+    """Import what each worker would otherwise import for itself. If that fails, the worker will say so."""
+    for module in modules:
+        with contextlib.suppress(Exception):
+            importlib.import_module(module)
+    gc.freeze()  # or each worker's collections would copy every page of the framework
 
 
 def describe(adapter: Any) -> Message:
@@ -88,6 +89,9 @@ def _obey(control: socket.socket, adapter: Any) -> None:
         pid = receive(control)
         os.kill(pid, signal.SIGKILL)
         send(control, os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+    elif command == b"i":
+        _preload(receive(control))
+        send(control, None)
     else:
         raise EOFError
 
@@ -102,10 +106,13 @@ def _work(channel: socket.socket, adapter: Any) -> NoReturn:
         for name in _FATAL_SIGNALS:  # frameworks' own handlers are slow, and turn one signal into another
             signal.signal(getattr(signal, name), signal.SIG_DFL)
         target = receive(channel)
+        os.chdir(target["folder"])
         _limit_memory(target["memory"])
         try:
+            if target["additions"] is not None:  # a user's own function, and perhaps conversions
+                vars(adapter).update(pickle.loads(target["additions"]))
             session = open_session(adapter, target)
-        except Exception as error:
+        except BaseException as error:
             send(channel, {"fatal": f"{type(error).__name__}: {error}"})
             raise
         send(channel, {})

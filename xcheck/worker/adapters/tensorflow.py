@@ -17,7 +17,7 @@ def to_tensor(array: Any, device: str) -> Any:
 
 
 def to_numpy(tensor: Any) -> Any:
-    tensor = tf.convert_to_tensor(tensor)  # the gradient of a gather is an IndexedSlices
+    tensor = dense(tensor)
     return np.asarray(tensor.numpy(), np.float32 if tensor.dtype == tf.bfloat16 else None)
 
 
@@ -27,6 +27,15 @@ def to_bfloat16(tensor: Any) -> Any:
 
 def is_bfloat16(tensor: Any) -> bool:
     return tensor.dtype is tf.bfloat16
+
+
+def set_threads(count: int) -> None:
+    tf.config.threading.set_intra_op_parallelism_threads(count)
+    tf.config.threading.set_inter_op_parallelism_threads(1)
+
+
+def dense(gradient: Any) -> Any:
+    return tf.convert_to_tensor(gradient)  # the gradient of a gather is an IndexedSlices
 
 
 def copy(tensor: Any) -> Any:
@@ -47,7 +56,7 @@ def vjp(function: Any, *primals: Any) -> Any:
 def second_order(function: Any, primals: Any, cotangent: Any, tangents: Any) -> Any:
     with tf.GradientTape() as outer:
         outer.watch(cotangent)
-        gradients = [tf.convert_to_tensor(gradient) for gradient in vjp(function, *primals)[1](cotangent)]
+        gradients = [dense(gradient) for gradient in vjp(function, *primals)[1](cotangent)]
     return outer.gradient(gradients, cotangent, tangents)
 
 

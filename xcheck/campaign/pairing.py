@@ -1,0 +1,102 @@
+"""Which APIs of two backends do the same job, and the inputs that both of a pair can take."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations, product
+
+from xcheck.campaign.examiner import Examiner
+from xcheck.generate.space import ANY, Space
+from xcheck.spec.ops import Attrs
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two APIs, each with its space narrowed so that the probes of both have the same operands."""
+
+    op: str
+    examiners: tuple[Examiner, Examiner]
+    spaces: tuple[Space, Space]
+
+
+def jobs_of(space: Space) -> dict[str, list[Attrs]]:
+    """The variants of an API by what they compute, which is a reduction. A gather has one job, with no name."""
+    jobs: dict[str, list[Attrs]] = {}
+    for variant in space.variants:
+        reduce = variant.get("reduce", "")
+        # Fixed data is the reduction's identity, so only a mean can tell whether it takes part.
+        moot = reduce in ("", "assign") or (space.fixed_data is not None and reduce != "mean")
+        jobs.setdefault(reduce if moot or variant["include_self"] else f"{reduce} without self", []).append(variant)
+    return jobs
+
+
+def pairs_within(side: list[Examiner]) -> list[Pair]:
+    return [
+        pair for one, other in combinations(side, 2) if one.space.op == other.space.op and (pair := _pair(one, other))
+    ]
+
+
+def pairs_across(left: list[Examiner], right: list[Examiner]) -> list[Pair]:
+    """An API meets its namesake if it has one, and else every API of its op that can take the same input."""
+    namesakes = {one.unit.api.name for one in left} & {other.unit.api.name for other in right}
+
+    def match(one: Examiner, other: Examiner) -> bool:
+        names = {one.unit.api.name, other.unit.api.name}
+        return len(names) == 1 if namesakes else one.space.op == other.space.op
+
+    pairs = [pair for one, other in product(left, right) if match(one, other) and (pair := _pair(one, other))]
+    if not namesakes:
+        for position, (own, others) in enumerate([(left, right), (right, left)]):
+            for examiner in own:
+                pairs += _stand_ins(examiner, position, others, pairs)
+    return pairs
+
+
+def unmatched(examiner: Examiner, position: int, pairs: list[Pair]) -> list[str]:
+    """The jobs of an API that are in none of its pairs."""
+    met = {job for pair in pairs if pair.examiners[position] is examiner for job in jobs_of(pair.spaces[position])}
+    return [job for job in jobs_of(examiner.space) if job not in met]
+
+
+def _stand_ins(examiner: Examiner, position: int, others: list[Examiner], pairs: list[Pair]) -> Iterator[Pair]:
+    """On data of rank 1 all gathers are one op, and so are all scatters. That serves where an op lacks a job."""
+    wanted = unmatched(examiner, position, pairs)
+    # An API that takes any data and any updates is the nearest.
+    for other in sorted(others, key=lambda one: (one.space.fixed_data is not None, bool(one.space.always))):
+        if wanted and other.space.op != examiner.space.op and other.space.op.scatters == examiner.space.op.scatters:
+            one, two = (other, examiner) if position else (examiner, other)
+            if pair := _pair(one, two, wanted):
+                wanted = [job for job in wanted if job not in jobs_of(pair.spaces[position])]
+                yield replace(pair, op=examiner.space.op.name)
+
+
+def _pair(one: Examiner, other: Examiner, wanted: list[str] | None = None) -> Pair | None:
+    spaces = one.space, other.space
+    fixed = {space.fixed_data for space in spaces} - {None}
+    if len(fixed) > 1:
+        return None
+    data = fixed.pop() if fixed else None
+    jobs = [jobs_of(replace(space, fixed_data=data)) for space in spaces]
+    common = [job for job in jobs[0] if job in jobs[1] and (wanted is None or job in wanted)]
+    variants = [[variant for job in common for variant in own[job]] for own in jobs]
+    # Scatters into zeros pass for each other, though some add and some assign.
+    if {*jobs[0], *jobs[1]} == {"assign", "add"} and wanted is None and all(space.fixed_data == 0 for space in spaces):
+        variants = variants if common else [list(space.variants) for space in spaces]
+    always = spaces[0].always | spaces[1].always
+    if "scalar_updates" in always:
+        variants = [[variant for variant in own if variant["updates_fit"] == "broadcast"] for own in variants]
+    if not all(variants):
+        return None
+    ranks = set(spaces[0].ranks) & set(spaces[1].ranks)
+    axes = {own[0].get("axis", ANY) for own in variants} - {ANY}
+    if None in axes or spaces[0].op != spaces[1].op:
+        ranks &= {1}
+    elif len(axes) == 1:
+        (axis,) = axes
+        variants = [[each | {"axis": axis} if each["axis"] == ANY else each for each in own] for own in variants]
+    if not ranks:
+        return None
+    left, right = (
+        replace(space, variants=tuple(own), ranks=tuple(sorted(ranks)), fixed_data=data, always=always)
+        for space, own in zip(spaces, variants, strict=True)
+    )
+    return Pair(spaces[0].op.name, (one, other), (left, right))

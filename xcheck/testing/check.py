@@ -1,0 +1,163 @@
+"""`xcheck.check`: a whole campaign on one function."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from xcheck.backends.backend import Backend, resolve
+from xcheck.backends.dialect import Dialect, load_dialect
+from xcheck.campaign.examiner import Examiner
+from xcheck.campaign.model import Finding, Result
+from xcheck.campaign.run import Effort, search_jobs
+from xcheck.campaign.search import Budget, Search
+from xcheck.campaign.unit import OwnFunction, Unit
+from xcheck.errors import UsageError, unknown
+from xcheck.generate.batches import plain_batch
+from xcheck.generate.space import FixedData, Size
+from xcheck.spec.case import Case
+from xcheck.spec.casefile import StoredCase, load_case, read_case
+from xcheck.spec.files import blaming
+from xcheck.spec.ops import Op, load_op
+from xcheck.testing.framework import Framework
+from xcheck.testing.function import bound_attributes, name_of, named_attributes, pickled
+from xcheck.testing.inline import InlineHost, variables_set
+from xcheck.testing.narrowing import CALL, Narrowing, find_api
+from xcheck.testing.outcome import Checked, Mismatch, Transcript, failure_text
+from xcheck.testing.surroundings import surroundings
+
+_MOST_FAULTS = 5  # more than this says only that the function is far from right
+_PATIENCE = 0.5
+_LONGEST_REPLAY = 1200
+
+
+def check(
+    function: Callable[..., Any],
+    op: str | os.PathLike[str],
+    *,
+    framework: str | Framework | None = None,
+    where: Mapping[str, Any] | None = None,
+    without: Iterable[str] = (),
+    like: str | None = None,
+    allow: Iterable[str] = (),
+    outside: str | None = None,
+    data: FixedData | None = None,
+    in_place: bool | None = None,
+    gradients: bool = True,
+    device: str | None = None,
+    mode: Literal["eager", "compiled"] = "eager",
+    env: Mapping[str, str] | None = None,
+    baseline: str | os.PathLike[str] | None = None,
+    seconds: float | None = None,
+    cases: int | None = None,
+    seed: int | None = None,
+    size: Size | None = None,
+    replay: str | os.PathLike[str] | None = None,
+    isolate: bool = True,
+) -> Checked:
+    """Hold `function` to the spec of `op`, values and gradients. Returns counts, or raises Mismatch.
+
+    The operands are passed by position, as tensors of `framework`, and exactly the attributes that the function names
+    are varied. The manual's page on testing explains each option.
+    """
+    __tracebackhide__ = True
+    if "xcheck_worker" in sys.modules:
+        raise UsageError("xcheck.check was called while its worker imported the function. Call it from a test.")
+    spec = load_op(op)
+    model = find_api(like) if like else None
+    if model and (theirs := model[0].op_of(model[1])) != spec:
+        raise UsageError(f"{like} is {theirs.name} in the spec, not {spec.name}")
+    keywords = named_attributes(function, spec)
+    narrowed = {} if where is None else where
+    narrowed = {**narrowed, **bound_attributes(function, spec)} if isinstance(narrowed, Mapping) else narrowed
+    narrowing = Narrowing(spec, keywords, narrowed, without, model, allow, outside)
+    base = _base_dialect(framework or (model[0].name if model else "numpy"), mode)
+    dialect = narrowing.dialect(base, name_of(function), **_api_fields(spec, data, in_place, gradients))
+
+    around = surroundings()
+    path = baseline and os.fspath(baseline)
+    config = around.config.overridden(time=seconds, cases=cases, seed=seed, device=device, size=size, baseline=path)
+    additions = {CALL: function} | (framework.hooks() if isinstance(framework, Framework) else {})
+    own = OwnFunction(keywords, tuple(additions), pickled(additions, function) if isolate else None)
+    (api,) = dialect.apis.values()
+    unit = Unit(_backend(dialect, env or {}), api, "cpu" if config.device == "all" else config.device, mode, own)
+
+    baselines = around.baselines(config, shipped=False)
+    (job,) = search_jobs([unit], Effort(config.seed, config.cases, config.time, config.size), baselines)
+    job = replace(job, first=around.earlier_failures(unit), most_faults=_MOST_FAULTS + len(job.watched))
+    if replay is not None:
+        job = replace(job, first=(_case_to_replay(replay),), budget=Budget(cases=0))
+    transcript = Transcript(config.seed, baselines)
+    with contextlib.nullcontext() if isolate else variables_set(dict(unit.backend.variables)):
+        with Examiner(unit, None if isolate else InlineHost(unit.backend, additions)) as examiner:
+            if isolate and (batch := plain_batch(examiner.space)):
+                examiner.warm_up(batch)
+            Search(job, examiner, transcript).run()
+    report = transcript.report()
+    around.keep(unit, report, transcript.files)
+    if failing := [finding for finding in report.findings if config.strict or not finding.known]:
+        raise Mismatch(failure_text(failing, lambda finding: _how_to_replay(finding, config.seed)), failing)
+    return _counts(report.results[0], report.findings, replay is not None)
+
+
+def _base_dialect(framework: str | Framework, mode: str) -> Dialect:
+    if not isinstance(framework, str | Framework):
+        raise UsageError(f"framework must be a name or an xcheck.Framework, not {framework!r}")
+    dialect = load_dialect(framework if isinstance(framework, str) else "numpy")
+    if mode not in dialect.file.pace:
+        raise unknown(f"mode for {dialect.name}", mode, dialect.file.pace)
+    paces = {name: msgspec.structs.replace(pace, all_probes=False) for name, pace in dialect.file.pace.items()}
+    if paces["eager"].patience <= 1:  # a dialect asks for more only where even an eager call compiles
+        paces["eager"] = msgspec.structs.replace(paces["eager"], patience=_PATIENCE)
+    views = dialect.file.views if isinstance(framework, str) else []
+    name = framework if isinstance(framework, str) else "custom"
+    return replace(dialect, name=name, file=msgspec.structs.replace(dialect.file, pace=paces, views=views))
+
+
+def _api_fields(op: Op, data: FixedData | None, in_place: bool | None, gradients: bool) -> dict[str, Any]:
+    if not op.scatters and (data is not None or in_place):
+        raise UsageError(f"data= and in_place= are for scatters, and {op.name} is a gather")
+    with blaming("data"):
+        fields: dict[str, Any] = {} if data is None else {"data": msgspec.convert(data, FixedData)}
+    return fields | ({} if in_place is None else {"in_place": in_place}) | {"gradients": None if gradients else []}
+
+
+def _backend(dialect: Dialect, env: Mapping[str, str]) -> Backend:
+    """The function runs in this interpreter, wherever else its framework may be installed."""
+    backend = resolve(f"{'numpy' if dialect.name == 'custom' else dialect.name}={sys.executable}")
+    variables = tuple(sorted((str(name), str(value)) for name, value in env.items()))
+    sys_path = tuple(os.path.abspath(entry) for entry in sys.path)  # noqa: PTH100
+    return replace(backend, label=dialect.name, dialect=dialect, variables=variables, sys_path=sys_path)
+
+
+def _case_to_replay(replay: str | os.PathLike[str]) -> Case:
+    if not (isinstance(replay, str) and replay.lstrip().startswith("{")):
+        return read_case(Path(replay))
+    with blaming("replay"):
+        return load_case(msgspec.json.decode(replay, type=StoredCase), Path.cwd())
+
+
+def _how_to_replay(finding: Finding, seed: int) -> str:
+    case = msgspec.json.encode(finding.case).decode()
+    inline = finding.victim is None and len(case) <= _LONGEST_REPLAY and '"file"' not in case
+    lines = [f"To run only this case, add: replay={case!r}" if inline else f"To find it again, pass seed={seed}."]
+    if finding.kind not in ("crash", "hang"):
+        lines.append("For a debugger, add: isolate=False")
+    if finding.kind == "gradient" and finding.symptom == "error" and not finding.trigger:
+        lines.append("If the function is not meant to be differentiable, add: gradients=False")
+    return "\n".join(lines)
+
+
+def _counts(result: Result, known: list[Finding], replayed: bool) -> Checked:
+    if not result.cases:
+        refusals = f" It refused, or could not be given: {'; '.join(result.refused)}." if result.refused else ""
+        cause = "the options exclude the case to replay" if replayed else "where= and without= leave no case that runs"
+        raise UsageError(f"nothing was checked for {result.api}: {cause}.{refusals}")
+    return Checked(
+        result.cases, result.gradients, result.seconds, result.features, result.unreached, result.refused, known
+    )

@@ -1,0 +1,59 @@
+"""What a check returns or raises."""
+
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from xcheck.campaign.baseline import Baseline
+from xcheck.campaign.events import Event, Found
+from xcheck.campaign.ledger import Ledger, new_report
+from xcheck.campaign.model import Finding, Report
+from xcheck.errors import printable
+from xcheck.report.terminal import finding_rows, finding_title
+from xcheck.spec.dtypes import Array
+
+
+class Mismatch(AssertionError):
+    """A function departs from the spec. `findings` says how, one for each cause."""
+
+    def __init__(self, message: str, findings: Sequence[Finding] = ()) -> None:
+        super().__init__(message)
+        self.findings = list(findings)
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The counts of a check that passed."""
+
+    cases: int
+    gradients: int  # of those cases, how many had a derivative checked
+    seconds: float
+    features: dict[str, int] = field(repr=False)
+    unreached: list[str] = field(repr=False)
+    refused: dict[str, int] = field(repr=False)
+    known: list[Finding] = field(repr=False)  # that the baseline accepts
+
+
+class Transcript:
+    """A listener that keeps all of one unit's search."""
+
+    def __init__(self, seed: int, baselines: list[Baseline]) -> None:
+        self.ledger = Ledger(new_report(seed, {}), baselines)
+        self.files: dict[str, Array] = {}
+
+    def __call__(self, event: Event) -> None:
+        self.ledger(event)
+        if isinstance(event, Found):
+            self.files |= event.files
+
+    def report(self) -> Report:
+        return self.ledger.report(complete=True)
+
+
+def failure_text(findings: list[Finding], replay: Callable[[Finding], str]) -> str:
+    blocks = []
+    for finding in findings:
+        rows = [printable(f"  {label:<10} {text}") for label, text in finding_rows(finding)]
+        how = textwrap.indent(printable(replay(finding), keep="\n"), "  ")
+        blocks.append("\n".join([printable(f"{finding_title(finding)} ({finding.id})"), *rows, how]))
+    return "\n\n".join(blocks)

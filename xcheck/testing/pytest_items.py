@@ -1,0 +1,84 @@
+"""One pytest test for each native API."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import pytest
+
+from xcheck.campaign.model import Finding
+from xcheck.campaign.run import Effort, search_jobs
+from xcheck.campaign.search import SearchJob
+from xcheck.campaign.selection import Selection, select_units
+from xcheck.errors import XcheckError, printable
+from xcheck.testing.outcome import Mismatch, Transcript, failure_text
+from xcheck.testing.pytest_run import RunSurroundings, TestSurroundings
+
+_LONGEST_SCRIPT = 4000
+
+
+class NativeApis(pytest.Collector):
+    jobs: list[SearchJob]
+
+    @classmethod
+    def collector(cls, session: pytest.Session) -> "NativeApis":
+        run = session.config
+        try:
+            around = RunSurroundings(run)
+            config = around.config
+            imports = tuple(run.getoption("xcheck_import"))
+            selection = Selection(run.getoption("xcheck"), device=config.device, mode=config.mode, imports=imports)
+            units = select_units(selection, lambda event: None, installed=False)
+            effort = Effort(config.seed, config.cases, config.time, config.size)
+            jobs = search_jobs(units, effort, around.baselines(config, shipped=True))
+        except XcheckError as error:
+            raise pytest.UsageError(printable(f"xcheck: {error}", keep="\n")) from None
+        collector = cls.from_parent(session, name="xcheck", nodeid="xcheck")
+        collector.jobs = jobs
+        return collector
+
+    def collect(self) -> Iterator[pytest.Item]:
+        for job in self.jobs:
+            unit = job.unit
+            label = unit.backend.label.partition("=")[0]
+            setting = [label, *(value for value in (unit.device, unit.mode) if value not in ("cpu", "eager"))]
+            yield NativeApi.from_parent(self, name=f"{unit.api.name}[{'-'.join(setting)}]", job=job)
+
+
+class NativeApi(pytest.Item):
+    def __init__(self, *, job: SearchJob, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self.job = job
+        self.add_marker("xcheck")
+        self.extra_keyword_matches.add(job.unit.op_name)
+
+    def runtest(self) -> None:
+        around, unit = TestSurroundings(self), self.job.unit
+        unit.backend.install()
+        transcript = Transcript(self.job.seed, around.baselines(around.config, shipped=True))
+        replace(self.job, first=around.earlier_failures(unit)).run(transcript)
+        report = transcript.report()
+        around.keep(unit, report, transcript.files)
+        (result,) = report.results
+        if failing := [finding for finding in report.findings if around.config.strict or not finding.known]:
+            raise Mismatch(failure_text(failing, _script), failing)
+        if report.findings:
+            pytest.xfail(printable(" ".join(dict.fromkeys(finding.reason for finding in report.findings))))
+        if result.skipped:
+            pytest.skip(result.skipped)
+        if not result.cases:
+            raise XcheckError(f"no case of {result.api} was checked")
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, Mismatch | XcheckError):
+            return printable(str(excinfo.value), keep="\n")
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[str, int, str]:
+        return "xcheck", 0, self.name
+
+
+def _script(finding: Finding) -> str:
+    if len(finding.script) > _LONGEST_SCRIPT:
+        return "Its reproducer is long. Pass --xcheck-out DIR to get it as a file."
+    return f"To reproduce it:\n\n{finding.script}"
