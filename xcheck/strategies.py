@@ -80,7 +80,7 @@ def cases(
     gradients: bool = False,
     size: Size = "small",
 ) -> st.SearchStrategy[Example]:
-    """Valid cases of `op`. The axis varies, and so does each attribute that `where` lists; the rest keep their defaults."""
+    """Valid cases of `op`. The axis varies, as does each attribute in `where`; the rest keep their defaults."""
     spec, where = load_op(op), where or {}
     base = load_dialect("numpy")
     held = list(VALUE_DTYPES) if "dtype" in where else base.file.dtypes

@@ -96,7 +96,10 @@ class Contract:
         if (
             ("empty_axis" in features and reading.outside in ("wraps", "clamps"))
             or ("empty_axis" in features and "outside_index" in features and mode != "fill" and not raises)
-            or ("nothing_moved" in features and (bad_index or (raises and not features.isdisjoint(_INDEX_FEATURES))))
+            or (
+                "nothing_moved" in features
+                and (bad_index or ((raises or silent) and not features.isdisjoint(_INDEX_FEATURES)))
+            )
             or any(all(term.isdisjoint(_INDEX_FEATURES) for term in condition.terms) for condition in silent)
         ):
             return NOT_RUN
@@ -120,6 +123,9 @@ class Contract:
             seen = self._behaviours.get(NEGATIVE)
             # What refused the probes may still accept another input, and then it most likely wraps.
             if seen != RAISES and seen not in get_args(Behaviour):
+                return NOT_RUN
+            # An unchecked write just before the buffer looks like a dropped one. A far one would not.
+            if seen == "drops" and self._behaviours.get(BEFORE_START) != seen:
                 return NOT_RUN
             reading = reading._replace(negative=cast(Behaviour, "wraps" if seen == RAISES else seen))
         if "outside_index" in features and (bad_index or unspecified & _INDEX_FEATURES - {"negative_index"}):

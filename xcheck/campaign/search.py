@@ -260,13 +260,17 @@ class Search:
         # Each reduction has code of its own, and so has each pass. One may let through what the others refuse.
         narrower = [f"reduce={batch.reduce}"] * batch.op.scatters + ["derivative"] * (phase != "forward")
         narrower += [f"index_dtype={batch.index_dtype.name}"] * (phase not in ruling.may_refuse)
-        self._close_in(Condition.of([*about.terms, *Condition.parse(narrower).terms]))
+        # A dtype is refused whatever the case, but a check of shapes or indices may have a hole.
+        floor = 0 if all(term <= CATEGORICAL for term in about.terms) or phase not in ("forward", "backward") else 0.4
+        self._close_in(Condition.of([*about.terms, *Condition.parse(narrower).terms]), floor)
 
-    def _close_in(self, condition: Condition | None) -> None:
+    def _close_in(self, condition: Condition | None, floor: float = 0) -> None:
         """Try these inputs less often each time that they lead nowhere."""
         if condition is not None:
             self.refusals[condition] = self.refusals.get(condition, 0) + 1
-            chance = min(1, 3 / (1 + self.refusals[condition]) ** 1.2)
+            chance = max(
+                floor / (1 + self.refusals[condition] / 100), min(1, 3 / (1 + self.refusals[condition]) ** 1.2)
+            )
             self.stream.openness[condition] = min(chance, self.stream.openness.get(condition, 1))
 
     @contextmanager

@@ -1,11 +1,11 @@
 """Greedy shrinking. A step may lose features but never gain one, which keeps it on the same fault."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
 from xcheck.campaign.examiner import Examiner
-from xcheck.generate.simplify import MOVES, complexity
+from xcheck.generate.simplify import MOVES, Move, complexity
 from xcheck.spec.case import Case
 from xcheck.spec.vocabulary import CATEGORICAL, INCIDENTAL, Features
 
@@ -16,7 +16,9 @@ def essential(features: Features) -> Features:
     return features - INCIDENTAL - CATEGORICAL
 
 
-def shrink(case: Case, examiner: Examiner, fails: Callable[[Case, Features], bool], calls: int) -> Case:
+def shrink(
+    case: Case, examiner: Examiner, fails: Callable[[Case, Features], bool], calls: int, moves: Sequence[Move] = MOVES
+) -> Case:
     """The simplest case that `fails` accepts within this many calls to it."""
     features = essential(examiner.measure(case.batch)[0])
     rank = (len(features), *complexity(case))
@@ -25,8 +27,8 @@ def shrink(case: Case, examiner: Examiner, fails: Callable[[Case, Features], boo
     stuck = 0  # how many moves in a row have nothing to offer
     position = 0
     with np.errstate(all="ignore"):
-        while stuck < len(MOVES):
-            for candidate in MOVES[position](case, examiner.space):
+        while stuck < len(moves):
+            for candidate in moves[position](case, examiner.space):
                 if calls <= 0 or work > _MOST_ELEMENTS_TRIED:
                     return case
                 if (fingerprint := _fingerprint(candidate)) in tried or not examiner.space.admits(candidate.batch):
@@ -44,7 +46,7 @@ def shrink(case: Case, examiner: Examiner, fails: Callable[[Case, Features], boo
                     break
             else:
                 stuck += 1
-                position = (position + 1) % len(MOVES)
+                position = (position + 1) % len(moves)
     return case
 
 

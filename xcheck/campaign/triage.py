@@ -8,7 +8,7 @@ from xcheck.campaign.examiner import Examiner
 from xcheck.campaign.judge import Failure, Verdict
 from xcheck.campaign.shrink import shrink
 from xcheck.campaign.trigger import TriggerSearch, plain_trigger
-from xcheck.generate.simplify import with_extreme_indices
+from xcheck.generate.simplify import MOVES, huge_indices, with_extreme_indices
 from xcheck.spec.case import Batch, Case
 from xcheck.spec.conditions import Condition
 from xcheck.spec.vocabulary import Features
@@ -64,7 +64,9 @@ class Triage:
         return replace(diagnosis, trigger=trigger, unstable=diagnosis.unstable or self.saw_death)
 
     def minimise(self, case: Case) -> Case:
-        return shrink(case, self.examiner, self._fails, self.examiner.contract.pace.triage_calls)
+        # A smaller index would turn a hang into a mere delay.
+        moves = [move for move in MOVES if not (self.hang and move is huge_indices)]
+        return shrink(case, self.examiner, self._fails, self.examiner.contract.pace.triage_calls, moves)
 
     def confirm(self, case: Case, any_failure: bool = False) -> Diagnosis | None:
         """Run a case in a fresh process, and again in that one, to see whether and how steadily it fails."""

@@ -55,7 +55,8 @@ def _places(shape: Shape, slots: int, recipe: Recipe, dice: Dice) -> Array:
     elif picks <= slots and ("permutation_index" in on or "duplicate_index" in off):
         places = dice.arrays.random((cases, lanes, slots)).argsort(axis=-1)[..., :picks]
     else:
-        places = dice.below(slots, shape)
+        margin = slots > 2 and "first_index" in off, slots > 2 and "last_index" in off
+        places = dice.below(slots - sum(margin), shape) + margin[0]
         if "duplicate_index" in on and picks > 1:
             first, second = dice.sample(range(picks), 2)
             places[..., second] = places[..., first]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import accumulate
 from math import prod
 
-from xcheck.generate.recipe import Dice, Recipe
+from xcheck.generate.recipe import Dice, Recipe, T
 from xcheck.generate.space import ANY, Space
 from xcheck.spec.dtypes import Shape
 from xcheck.spec.geometry import TUPLE_AXIS, Axis, Skeleton
@@ -186,12 +186,18 @@ def _suit_picks(skeleton: Skeleton, lengths: dict[Axis, int], recipe: Recipe, di
         lengths[last] = 2
 
 
+def _corner_axes(lengths: dict[T, int], dice: Dice) -> list[T]:
+    """Often only axes of length 1: there a corner is easily taken for a broadcast, and no error shows it."""
+    ones = [axis for axis, length in lengths.items() if length == 1]
+    return dice.subset(ones if ones and dice.chance(0.6) else list(lengths))
+
+
 def _loosen_index_fit(
     signature: Signature, data: dict[Axis, int], indices: dict[Axis, int], on: Features, dice: Dice, scatters: bool
 ) -> None:
     fit, shared = signature.attrs.get("index_fit"), list(signature.skeleton.shared)
     if fit == "corner" and "index_corner" in on:
-        for axis in dice.subset(shared):
+        for axis in _corner_axes({axis: indices[axis] for axis in shared}, dice):
             data[axis] += dice.randint(1, 2)
     if fit == "broadcast" and "index_broadcast" in on:
         indices.update(dict.fromkeys(dice.subset([axis for axis in shared if data[axis] != 1]), 1))
@@ -202,7 +208,7 @@ def _loosen_index_fit(
 def _loosen_updates_fit(moved: Shape, attrs: Attrs, on: Features, dice: Dice) -> Shape:
     fit, shape = attrs["updates_fit"], list(moved)
     if fit == "corner" and "updates_corner" in on:
-        for position in dice.subset(range(len(shape))):
+        for position in _corner_axes(dict(enumerate(shape)), dice):
             shape[position] += dice.randint(1, 2)
     if fit == "broadcast" and "scalar_updates" in on:
         return ()

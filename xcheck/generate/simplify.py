@@ -15,7 +15,7 @@ from xcheck.spec.dtypes import DTYPES, Array, DType
 from xcheck.spec.formula import LOOKUP
 from xcheck.spec.geometry import TUPLE_AXIS, Axes, Axis, InvalidShapes
 from xcheck.spec.ops import BATCH_RUN, CHOICES
-from xcheck.spec.vocabulary import CATEGORIES, SIZES
+from xcheck.spec.vocabulary import CATEGORIES, HUGE_INDEX, SIZES
 
 Move: TypeAlias = Callable[[Case, Space], Iterator[Case]]
 _FEW = 12  # up to this many elements are worth trying one at a time
@@ -325,7 +325,17 @@ def _renamed_values(case: Case, arrays: dict[str, Array]) -> Iterator[Case]:
         yield case.with_operands(renamed)
 
 
-MOVES: tuple[Move, ...] = (_passes, _ranks, _lengths, _single_operands, _settings, _values, _indices)
+def huge_indices(case: Case, space: Space) -> Iterator[Case]:
+    """A huge index as a power of two plus a little, which shows a reader what is cut off."""
+    index = as_int64(case.indices)
+    huge = (index >= HUGE_INDEX) | (index <= -HUGE_INDEX)
+    for power, little in product((30, 31, 32) if huge.any() else (), (0, 1, 2)):
+        if power < case.index_dtype.precision:
+            simpler = np.where(huge, np.sign(index) * 2**power + little, index)
+            yield replace(case, indices=np.asarray(simpler).astype(case.indices.dtype))
+
+
+MOVES: tuple[Move, ...] = (_passes, _ranks, _lengths, _single_operands, _settings, _values, _indices, huge_indices)
 
 
 def with_extreme_indices(case: Case) -> Case:

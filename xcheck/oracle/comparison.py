@@ -37,8 +37,7 @@ class Comparison:
 
     @property
     def wrong_rows(self) -> Array:
-        rows: Array = self.wrong.reshape(len(self.wrong), -1).any(axis=1)
-        return rows
+        return np.asarray(self.wrong.reshape(len(self.wrong), -1).any(axis=1))
 
 
 def equal(left: Array, right: Array) -> Array:

@@ -125,8 +125,7 @@ def index_components(batch: Batch) -> list[Array]:
     axes = batch.geometry.skeleton.indices
     if TUPLE_AXIS not in axes:
         return [batch.indices]
-    before = (slice(None),) * (1 + axes.index(TUPLE_AXIS))
-    return [batch.indices[(*before, position)] for position in range(batch.geometry.indices[TUPLE_AXIS])]
+    return list(np.moveaxis(batch.indices, 1 + axes.index(TUPLE_AXIS), 0))
 
 
 def as_int64(indices: Array) -> Array:

@@ -1,7 +1,7 @@
 """The dtypes of the spec. Each list starts with the plainest, which is what shrinking prefers."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 import ml_dtypes
 import numpy as np
@@ -44,7 +44,7 @@ def _describe(name: str) -> DType:
     if name in INDEX_DTYPES:
         bounds = np.iinfo(dtype)
         return DType(name, dtype, "integer", bounds.min, bounds.max, bounds.max.bit_length())
-    limits = ml_dtypes.finfo(dtype)
+    limits = cast(Any, ml_dtypes).finfo(dtype)
     kind: Literal["float", "complex"] = "float" if name in FLOATS else "complex"
     return DType(name, dtype, kind, float(limits.min), float(limits.max), limits.nmant + 1, float(limits.tiny))
 

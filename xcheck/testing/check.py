@@ -1,6 +1,5 @@
 """`xcheck.check`: a whole campaign on one function."""
 
-import contextlib
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -93,11 +92,13 @@ def check(
     if replay is not None:
         job = replace(job, first=(_case_to_replay(replay),), budget=Budget(cases=0))
     transcript = Transcript(config.seed, baselines)
-    with contextlib.nullcontext() if isolate else variables_set(dict(unit.backend.variables)):
-        with Examiner(unit, None if isolate else InlineHost(unit.backend, additions)) as examiner:
-            if isolate and (batch := plain_batch(examiner.space)):
-                examiner.warm_up(batch)
-            Search(job, examiner, transcript).run()
+    with (
+        variables_set({} if isolate else dict(unit.backend.variables)),
+        Examiner(unit, None if isolate else InlineHost(unit.backend, additions)) as examiner,
+    ):
+        if isolate and (batch := plain_batch(examiner.space)):
+            examiner.warm_up(batch)
+        Search(job, examiner, transcript).run()
     report = transcript.report()
     around.keep(unit, report, transcript.files)
     if failing := [finding for finding in report.findings if config.strict or not finding.known]:
