@@ -1,6 +1,8 @@
 """Running the probes, and naming what an API does with each class of input."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
 from xcheck.backends.contract import RAISES
@@ -8,56 +10,94 @@ from xcheck.backends.process import Death
 from xcheck.backends.requests import outputs_of
 from xcheck.campaign.examiner import Examiner
 from xcheck.campaign.model import Observation, Sample
-from xcheck.generate.probes import Probe
-from xcheck.oracle.comparison import equal
+from xcheck.generate.probes import ACCEPTS, DTYPE_TOPICS, Probe
+from xcheck.oracle.comparison import equal, identical
 from xcheck.spec.casefile import store_case, store_operand
-from xcheck.spec.dtypes import DTYPE_OF
+from xcheck.spec.dtypes import DTYPE_OF, Array
 
-DIES, GARBAGE = "dies", "garbage"
+DIES, HANGS, GARBAGE = "dies", "hangs", "garbage"
 _ERROR_LENGTH = 200
+_NODE_TAG = re.compile(r"\{\{.*?\}\}")  # names a graph node, at such length that the reason would be cut off
+_BAD_INPUT = frozenset(["negative_index", "outside_index", "invalid"])
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What came of one probe. Several names may fit it: one probe cannot always tell them apart."""
+
+    names: frozenset[str]
+    sample: Sample
+
+    @property
+    def unsafe(self) -> bool:
+        """Whether the topic's other probes can add nothing, but the cost of another process."""
+        return not self.names.isdisjoint((DIES, HANGS, GARBAGE))
+
+    @property
+    def may_have_strayed(self) -> bool:
+        """A write that seems lost may have gone into someone else's memory."""
+        return not self.names.isdisjoint(("drops", GARBAGE))
 
 
 def observe(examiner: Examiner, probes: Iterable[Probe]) -> list[Observation]:
     observations = []
     for topic, group in groupby(probes, key=lambda probe: probe.topic):
-        seen: list[tuple[set[str], Sample]] = []
-        for probe in group:
-            if examiner.contract.expresses(examiner.measure(probe.case.batch)[0]) and (
-                outcome := _try(examiner, probe)
-            ):
-                seen.append(outcome)
-                if not outcome[0].isdisjoint((DIES, GARBAGE)):
-                    break
-        if not seen:
-            continue
-        common = set.intersection(*(names for names, _ in seen))
-        if common:
-            observations.append(Observation(topic=topic, behaviour=min(common), sample=seen[0][1]))
-        else:
-            behaviour = DIES if DIES in seen[-1][0] else GARBAGE
-            observations.append(Observation(topic=topic, behaviour=behaviour, sample=seen[-1][1]))
-        if observations[-1].behaviour in (GARBAGE, "drops"):  # either may be a write into someone else's memory
-            examiner.start_afresh()
+        trials: list[Trial] = []
+        for trial in filter(None, (attempt(examiner, probe) for probe in group)):
+            trials.append(trial)
+            if trial.unsafe:
+                break
+        if trials:
+            telling = next((one for one in reversed(trials) if one.names.isdisjoint(trials[0].names)), trials[0])
+            observations.append(Observation(topic=topic, behaviour=behaviour_of(trials), sample=telling.sample))
+            if any(trial.may_have_strayed for trial in trials):
+                examiner.start_afresh()
     return observations
 
 
-def _try(examiner: Examiner, probe: Probe) -> tuple[set[str], Sample] | None:
-    """The names that fit what happened. None if the operands could not even be built."""
+def behaviour_of(trials: Sequence[Trial]) -> str:
+    """The one name that fits all the probes of a topic, or else each thing that happened."""
+    if common := frozenset.intersection(*(trial.names for trial in trials)):
+        return min(common)
+    if worst := next((trial for trial in trials if trial.unsafe), None):
+        return min(worst.names)
+    return " or ".join(dict.fromkeys(min(trial.names) for trial in trials))
+
+
+def attempt(examiner: Examiner, probe: Probe) -> Trial | None:
+    """None if the API cannot express the probe, or its operands could not even be built."""
+    (features,) = examiner.measure(probe.case.batch)
+    if not examiner.contract.expresses(features):
+        return None
     sample = Sample(case=store_case(probe.case), output=probe.output)
+    was_fresh = examiner.worker.is_fresh
     reply = examiner.send(probe.case.batch)
+    if isinstance(reply, Death) and not was_fresh and features.isdisjoint(_BAD_INPUT):
+        reply = examiner.send(probe.case.batch)  # in a fresh process, since an earlier probe may be to blame
     if isinstance(reply, Death):
         sample.error = reply.detail
-        return {DIES}, sample
+        return Trial(frozenset([HANGS if reply.hung else DIES]), sample)
     (group,) = reply
     if group["error"]:
         phase, name, text = group["error"]
-        sample.error = f"{name}: {' '.join(text.split())}"[:_ERROR_LENGTH]
-        return None if phase == "operands" else ({RAISES}, sample)
+        sample.error = " ".join([f"{name}:", *_NODE_TAG.sub("", text).split()])[:_ERROR_LENGTH]
+        if examiner.unit.device != "cpu" and not features.isdisjoint(_BAD_INPUT):
+            examiner.start_afresh()  # after a device-side assert, every later call would raise too
+        return None if phase == "operands" else Trial(frozenset([RAISES]), sample)
     actual = outputs_of(group)["forward/out" if probe.output == "out" else f"backward/{probe.output}"][0, ...]
     if actual.dtype not in DTYPE_OF:
-        return {GARBAGE}, sample
+        return Trial(frozenset([f"returns {actual.dtype}"]), sample)
     sample.result = store_operand(actual)
-    fitting = {
-        name for name, array in probe.outcomes.items() if array.shape == actual.shape and equal(array, actual).all()
-    }
-    return fitting or {GARBAGE}, sample
+    if not probe.outcomes:
+        examiner.start_afresh()  # it took an input that addresses nothing
+    return Trial(frozenset(_names(probe, actual)), sample)
+
+
+def _names(probe: Probe, actual: Array) -> list[str]:
+    if not probe.outcomes:
+        return [ACCEPTS]
+    if probe.topic in DTYPE_TOPICS and actual.dtype != probe.case.data.dtype:
+        return [f"returns {actual.dtype}"]
+    same = identical if probe.signed_zeros else equal
+    fitting = [name for name, one in probe.outcomes.items() if one.shape == actual.shape and same(one, actual).all()]
+    return fitting or [GARBAGE]

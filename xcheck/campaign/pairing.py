@@ -8,6 +8,8 @@ from xcheck.campaign.examiner import Examiner
 from xcheck.generate.space import ANY, Space
 from xcheck.spec.ops import Attrs
 
+_WITHOUT_SELF = " without self"
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -25,7 +27,7 @@ def jobs_of(space: Space) -> dict[str, list[Attrs]]:
         reduce = variant.get("reduce", "")
         # Fixed data is the reduction's identity, so only a mean can tell whether it takes part.
         moot = reduce in ("", "assign") or (space.fixed_data is not None and reduce != "mean")
-        jobs.setdefault(reduce if moot or variant["include_self"] else f"{reduce} without self", []).append(variant)
+        jobs.setdefault(reduce if moot or variant["include_self"] else reduce + _WITHOUT_SELF, []).append(variant)
     return jobs
 
 
@@ -53,8 +55,15 @@ def pairs_across(left: list[Examiner], right: list[Examiner]) -> list[Pair]:
 
 def unmatched(examiner: Examiner, position: int, pairs: list[Pair]) -> list[str]:
     """The jobs of an API that are in none of its pairs."""
-    met = {job for pair in pairs if pair.examiners[position] is examiner for job in jobs_of(pair.spaces[position])}
+    own = [pair.spaces[position] for pair in pairs if pair.examiners[position] is examiner]
+    met = {job for space in own for job in jobs_of(replace(space, fixed_data=examiner.space.fixed_data))}
     return [job for job in jobs_of(examiner.space) if job not in met]
+
+
+def options_of(space: Space) -> list[str]:
+    """What an API lets its caller choose, apart from its job."""
+    free = [f"any {name}" for name in ("axis", "batch_dims") if any(one.get(name) == ANY for one in space.variants)]
+    return free + [f"mode={mode}" for mode in space.categories["mode"] if mode != "raise"]
 
 
 def _stand_ins(examiner: Examiner, position: int, others: list[Examiner], pairs: list[Pair]) -> Iterator[Pair]:
@@ -65,7 +74,7 @@ def _stand_ins(examiner: Examiner, position: int, others: list[Examiner], pairs:
         if wanted and other.space.op != examiner.space.op and other.space.op.scatters == examiner.space.op.scatters:
             one, two = (other, examiner) if position else (examiner, other)
             if pair := _pair(one, two, wanted):
-                wanted = [job for job in wanted if job not in jobs_of(pair.spaces[position])]
+                wanted = [job for job in unmatched(examiner, position, [pair]) if job in wanted]
                 yield replace(pair, op=examiner.space.op.name)
 
 
@@ -76,6 +85,8 @@ def _pair(one: Examiner, other: Examiner, wanted: list[str] | None = None) -> Pa
         return None
     data = fixed.pop() if fixed else None
     jobs = [jobs_of(replace(space, fixed_data=data)) for space in spaces]
+    if wanted is not None and data is not None:
+        wanted = [job if job.startswith("mean") else job.removesuffix(_WITHOUT_SELF) for job in wanted]
     common = [job for job in jobs[0] if job in jobs[1] and (wanted is None or job in wanted)]
     variants = [[variant for job in common for variant in own[job]] for own in jobs]
     # Scatters into zeros pass for each other, though some add and some assign.

@@ -1,6 +1,6 @@
 """The fixed, tiny inputs that every API of an op gets, so that their behaviours can be set side by side."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 from typing import Any
@@ -8,30 +8,37 @@ from typing import Any
 import numpy as np
 
 from xcheck.generate.space import ANY, Space
-from xcheck.oracle.derivatives import Linearisation
 from xcheck.oracle.flow import Behaviour, Reading, lower
 from xcheck.oracle.values import reduces, result
 from xcheck.spec.case import Case
 from xcheck.spec.dtypes import DTYPES, INDEX_DTYPES, VALUE_DTYPES, Array
-from xcheck.spec.geometry import TUPLE_AXIS, InvalidShapes, Skeleton
+from xcheck.spec.geometry import TUPLE_AXIS, Axes, InvalidShapes, Skeleton
 from xcheck.spec.ops import Attrs
 
 LENGTH = 3  # of the indexed axis
 NEGATIVE, PAST_END, BEFORE_START = "negative index", "index past the end", "index before the start"
 # Each tells wrapping from clamping on an axis of length 3. The far ones tell a checked access from a lucky one.
 _INDEX_TOPICS = {NEGATIVE: (-1, -2), PAST_END: (4, 3, 10**9), BEFORE_START: (-5, -(10**9) - 1)}
+INDEX_TOPICS = tuple(_INDEX_TOPICS)
+DTYPE_TOPICS = (*(f"{name} values" for name in VALUE_DTYPES), *(f"{name} indices" for name in INDEX_DTYPES))
 _BEHAVIOURS: tuple[Behaviour, ...] = ("wraps", "clamps", "drops", "fills")
+BAD_AXIS = "axis out of range"
 ACCEPTS = "accepts"
+# The data is 10, 20, ... 60. An update must change whichever cell it lands on, or it would seem to be dropped.
+_UPDATES = {"max": (75, 66), "min": (5, 8)}
+_PLAIN_UPDATES = (27, 18)
+_COTANGENT = 2
 
 
 @dataclass(frozen=True)
 class Probe:
-    """`outcomes` names the results that have a name. Probes of one topic must agree for it to get one."""
+    """`outcomes` names the results that have a name. A probe with none has no right answer, so any result will do."""
 
     topic: str
     case: Case
     outcomes: dict[str, Array]
     output: str = "out"  # or the operand whose gradient is looked at
+    signed_zeros: bool = False
 
 
 def index_probes(space: Space) -> Iterator[Probe]:
@@ -45,80 +52,99 @@ def index_probes(space: Space) -> Iterator[Probe]:
 
 
 def other_probes(space: Space) -> Iterator[Probe]:
-    yield from _reduction_probes(space)
+    if space.op.scatters and "scalar_updates" not in space.always:
+        yield from _duplicate_probes(space)
+        for reduce in ("max", "min"):
+            yield from _extreme_probes(space, reduce)
+        yield from _arithmetic_probes(space)
     yield from _dtype_probes(space)
-    yield from _shape_probes(space)
+    yield from _fit_probes(space)
+    yield from _edge_probes(space)
 
 
-def _reduction_probes(space: Space) -> Iterator[Probe]:
-    if not space.op.scatters or "scalar_updates" in space.always:
-        return
+def _duplicate_probes(space: Space) -> Iterator[Probe]:
+    def winners(case: Case) -> dict[str, Array]:
+        last = replace(case, attrs=case.attrs | {"reduce": "assign"})
+        return {"last wins": _result(last), "first wins": _result(_updated(last, _PLAIN_UPDATES[::-1]))}
+
+    if space.fixed_data == 0 and (case := _case(space, [1, 1])) and case.reduce in ("assign", "add"):
+        added = _result(replace(case, attrs=case.attrs | {"reduce": "add"}))
+        yield Probe("duplicates into zeros", case, winners(case) | {"adds up": added})
     if case := _case(space, [1, 1], reduce="assign"):
-        assert case.updates is not None
-        first = _result(replace(case, updates=np.flip(case.updates)))
-        yield Probe("duplicates under assignment", case, {"last wins": _result(case), "first wins": first})
-        if tracked := _tracked(case, space):
-            outcomes = {"every writer": _gradient(tracked, True), "the winner only": _gradient(tracked)}
-            yield Probe("gradient of duplicates under assignment", tracked, outcomes, "updates")
-    for reduce in ("max", "min"):
-        if not (case := _case(space, [1, 1], reduce=reduce)) or case.updates is None or not case.dtype.inexact:
-            continue
-        last = np.arange(case.updates.size).reshape(case.updates.shape) == case.updates.size - 1
-        beaten = -np.inf if reduce == "max" else np.inf
-        nan, without = (
-            replace(case, updates=np.where(last, case.data.dtype.type(value), case.updates))
-            for value in (np.nan, beaten)
-        )
-        yield Probe(f"NaN update under {reduce}", nan, {"NaN wins": _result(nan), "NaN loses": _result(without)})
-        if space.fixed_data is None and case.attrs["include_self"]:
-            nan, without = (
-                replace(case, data=np.where(case.data == 20, case.data.dtype.type(value), case.data))
-                for value in (np.nan, beaten)
-            )
-            yield Probe(f"NaN data under {reduce}", nan, {"NaN wins": _result(nan), "NaN loses": _result(without)})
-        tie = replace(case, updates=np.full_like(case.updates, 50 if reduce == "max" else 5))
-        if tracked := _tracked(tie, space):
-            even = _gradient(tracked)
-            outcomes = {"split evenly": even, "all to each": even * 2}
-            outcomes |= {"all to the last": even * 2 * last, "all to the first": even * 2 * ~last}
-            yield Probe(f"gradient of a tie under {reduce}", tracked, outcomes, "updates")
-    if (case := _case(space, [1, 1], dtype="int32", reduce="mean")) and case.updates is not None:
-        case = replace(case, updates=np.resize(np.array([-50, -31], np.int32), case.updates.shape))
+        yield Probe("duplicates under assignment", case, winners(case))
+        shares = {"every writer": (1, 1), "last writer only": (0, 1), "first writer only": (1, 0)}
+        yield from _gradient_probe("gradient of duplicates under assignment", case, space, shares)
+
+
+def _extreme_probes(space: Space, reduce: str) -> Iterator[Probe]:
+    if not (case := _case(space, [1, 1], reduce=reduce)) or not case.dtype.inexact:
+        return
+    best = _UPDATES[reduce][0]
+    tie = _updated(case, (best, best))
+    for updates in ((best, np.nan), (np.nan, best)):
+        nan = _updated(case, updates)
+        yield Probe(f"NaN update under {reduce}", nan, {"wins": _result(nan), "loses": _result(tie)})
+    if space.fixed_data is None and case.attrs["include_self"]:
+        nan = _targeting(case, np.nan)
+        yield Probe(f"NaN data under {reduce}", nan, {"wins": _result(nan), "loses": _result(case)})
+        for zero in (-0.0, 0.0):
+            kept = {"keeps the data": zero, "takes the update": -zero, "gives +0": 0.0, "gives -0": -0.0}
+            outcomes = {name: _targeting(case, value).data for name, value in kept.items()}
+            zeros = _targeting(_updated(case, (-zero, -zero)), zero)
+            yield Probe(f"-0 against +0 under {reduce}", zeros, outcomes, signed_zeros=True)
+    shares = {"split evenly": (0.5, 0.5), "all to each": (1, 1), "all to the last": (0, 1), "all to the first": (1, 0)}
+    yield from _gradient_probe(f"gradient of a tie under {reduce}", tie, space, shares)
+
+
+def _arithmetic_probes(space: Space) -> Iterator[Probe]:
+    if case := _case(space, [1, 1], dtype="int32", reduce="mean"):
+        case = _updated(case, (-50, -31))
         true = _result(replace(case, data=case.data.astype(float), updates=np.asarray(case.updates, float)))
         yield Probe("integer mean", case, {"floors": np.floor(true), "truncates": np.trunc(true), "true mean": true})
+    for dtype in ("float16", "bfloat16"):
+        if case := _case(space, [1, 1, 1], dtype=dtype, reduce="add"):
+            large = 2 ** DTYPES[dtype].precision  # adding 1 does not change it, but adding 2 does
+            case = _targeting(_updated(case, (large, 1, 1)), 0)
+            outcomes = {"keeps them": _result(case), "loses them": _result(_updated(case, (large, 0, 0)))}
+            yield Probe(f"small terms of a {dtype} sum", case, outcomes)
 
 
 def _dtype_probes(space: Space) -> Iterator[Probe]:
     for dtype in VALUE_DTYPES:
         if case := _case(space, [2], dtype=dtype):
             yield Probe(f"{dtype} values", case, {ACCEPTS: _result(case)})
-    for index_dtype in INDEX_DTYPES:
-        if index_dtype in space.index_dtypes and (case := _case(space, [2])):
-            case = replace(case, indices=case.indices.astype(index_dtype))
-            yield Probe(f"{index_dtype} indices", case, {ACCEPTS: _result(case)})
+    if case := _case(space, [2]):
+        for dtype in filter(space.index_dtypes.__contains__, INDEX_DTYPES):
+            yield Probe(f"{dtype} indices", replace(case, indices=case.indices.astype(dtype)), {ACCEPTS: _result(case)})
 
 
-def _shape_probes(space: Space) -> Iterator[Probe]:
+def _fit_probes(space: Space) -> Iterator[Probe]:
     if (case := _case(space, [2], rank=2)) and "index_fit" in case.attrs:
         one = {name: array[(slice(1),) * array.ndim] for name, array in case.operands.items() if name != "data"}
-        case = case.with_operands(one)
         fits = {"uses the corner": {"index_fit": "corner"}, "broadcasts": {"index_fit": "broadcast"}}
-        yield _fit_probe("index of length 1 off the axis", case, fits)
+        yield _fit_probe("index of length 1 off the axis", case.with_operands(one), fits)
+        if not space.op.scatters:
+            lane = np.take(case.data, [0], axis=1 - case.geometry.skeleton.axis)
+            yield _fit_probe("data of length 1 off the axis", replace(case, data=lane), fits)
     if (case := _case(space, [2, 0])) and case.updates is not None and case.updates.ndim == 1:
-        longer, single = (
-            replace(case, updates=np.append(case.updates, case.updates[:1] * 2)),
-            replace(case, updates=case.updates[:1]),
-        )
-        yield _fit_probe("more updates than indices", longer, {"uses the corner": {"updates_fit": "corner"}})
+        longer = replace(case, updates=np.append(case.updates, case.updates[:1] * 2))
+        yield _fit_probe("more updates than indices", longer, {"ignores the rest": {"updates_fit": "corner"}})
+        single = replace(case, updates=case.updates[:1])
         yield _fit_probe("one update for two indices", single, {"broadcasts": {"updates_fit": "broadcast"}})
+
+
+def _edge_probes(space: Space) -> Iterator[Probe]:
+    if space.variants[0].get("axis") == ANY:
+        if case := _case(space, [2], rank=2):
+            case = replace(case, attrs=case.attrs | {"axis": case.attrs["axis"] - 2})
+            yield Probe("negative axis", case, {ACCEPTS: _result(case)})
+        if case := _case(space, [0]):
+            yield Probe(BAD_AXIS, replace(case, attrs=case.attrs | {"axis": -case.data.ndim - 1}), {})
     if case := _case(space, []):
         yield Probe("empty indices", case, {ACCEPTS: _result(case)})
-    if (case := _case(space, [0])) and any(variant.get("axis") == ANY for variant in space.variants):
-        yield Probe("axis out of range", replace(case, attrs=case.attrs | {"axis": -case.data.ndim - 1}), {})
     if case := _case(space, [0], length=0):
-        yield Probe(
-            "index into an empty axis", case, {name: _result(case, Reading(name, name)) for name in _BEHAVIOURS[2:]}
-        )
+        outcomes: dict[str, Array] = {name: _result(case, Reading(name, name)) for name in _BEHAVIOURS[2:]}
+        yield Probe("index into an empty axis", case, outcomes)
 
 
 def _fit_probe(topic: str, case: Case, fits: dict[str, Attrs]) -> Probe:
@@ -133,41 +159,51 @@ def _fit_probe(topic: str, case: Case, fits: dict[str, Attrs]) -> Probe:
     return Probe(topic, case, outcomes)
 
 
+def _gradient_probe(topic: str, case: Case, space: Space, shares: dict[str, Any]) -> Iterator[Probe]:
+    """`shares` names the ways in which two updates of one cell may share its cotangent."""
+    if "updates" in space.differentiable and "backward" in space.derivatives and case.dtype.inexact:
+        outcomes = {
+            name: _updated(case, np.multiply(share, _COTANGENT)).operands["updates"] for name, share in shares.items()
+        }
+        cotangent = np.full(case.geometry.out_shape, _COTANGENT, case.data.dtype)
+        tracked = replace(case, cotangent=cotangent, derivative="backward", wrt=space.differentiable)
+        yield Probe(topic, tracked, outcomes, "updates")
+
+
 def _case(
     space: Space, index: list[int], rank: int = 0, dtype: str = "", length: int = LENGTH, **wanted: Any
 ) -> Case | None:
     """The plainest case that the space has with these indices in each lane. Rank 0 means the lowest there is."""
     dtype = dtype or space.categories["dtype"][0]
-    variants = [
-        variant for variant in space.variants if all(variant.get(key) == value for key, value in wanted.items())
-    ]
-    if not variants or dtype not in space.dtypes or not reduces(DTYPES[dtype], variants[0].get("reduce", "assign")):
+    variant = next((one for one in space.variants if all(one.get(key) == wanted[key] for key in wanted)), None)
+    if variant is None or dtype not in space.dtypes or not reduces(DTYPES[dtype], variant.get("reduce", "assign")):
         return None
-    skeletons = [one for one, _ in space.skeletons(variants[0]) if rank in (0, len(one.data))]
-    if not skeletons:
+    skeletons = (one for one, _ in space.skeletons(variant) if rank in (0, len(one.data)))
+    skeleton = min(skeletons, key=_plainness, default=None)
+    if skeleton is None or (not skeleton.picks and len(index) != 1):
         return None
-    skeleton = min(skeletons, key=_plainness)
-    if not skeleton.picks and len(index) != 1:
-        return None
-    attrs = {name: getattr(skeleton, name) if value == ANY else value for name, value in variants[0].items()}
-    lengths = (
-        dict.fromkeys(skeleton.data, 2) | dict.fromkeys(skeleton.lookups, length) | {TUPLE_AXIS: len(skeleton.lookups)}
-    )
+    attrs = {name: getattr(skeleton, name) if value == ANY else value for name, value in variant.items()}
+    lengths = dict.fromkeys(skeleton.data, 2) | dict.fromkeys(skeleton.lookups, length)
     lengths |= dict.fromkeys(skeleton.picks, 1) | dict.fromkeys(skeleton.picks[-1:], len(index))
-    along = [len(index) if axis in skeleton.picks[-1:] else 1 for axis in skeleton.indices]
-    indices = np.broadcast_to(np.reshape(index, along), [lengths[axis] for axis in skeleton.indices])
+    lengths[TUPLE_AXIS] = len(skeleton.lookups)
 
-    def counting(axes: Any, first: int, step: int) -> Array:
-        shape = [lengths[axis] for axis in axes]
-        return (first + step * np.arange(prod(shape))).reshape(shape).astype(DTYPES[dtype].numpy)
+    def along_picks(values: Sequence[float], axes: Axes) -> Array:
+        return _along(values, axes, skeleton.picks[-1:], [lengths[axis] for axis in axes])
 
-    data = counting(skeleton.data, 10, 10)
+    shape = [lengths[axis] for axis in skeleton.data]
+    data = 10 * np.arange(1, prod(shape) + 1).reshape(shape)
+    if dtype == "bool":  # so that the cell which the dtype probes address stands out, before or after the call
+        data = data == (10 if space.op.scatters else 30)
+    data = data.astype(DTYPES[dtype].numpy)
     if space.fixed_data is not None:
         data[...] = space.fixed_value(DTYPES[dtype])
-    updates = counting(skeleton.moved, 27, -9 if len(index) == 2 else 1) if space.op.scatters else None
-    if "scalar_updates" in space.always:
-        updates = counting((), 27, 1)
-    case = Case(space.op, attrs, data, indices.astype(space.categories["index_dtype"][0]), updates)
+    updates = None
+    if space.op.scatters:
+        values = np.resize(_UPDATES.get(attrs["reduce"], _PLAIN_UPDATES), len(index)).tolist()
+        scalar = "scalar_updates" in space.always
+        updates = (np.array(_PLAIN_UPDATES[0]) if scalar else along_picks(values, skeleton.moved)).astype(data.dtype)
+    indices = along_picks(index, skeleton.indices).astype(space.categories["index_dtype"][0])
+    case = Case(space.op, attrs, data, indices, updates)
     return case if space.admits(case.batch) else None
 
 
@@ -175,17 +211,23 @@ def _plainness(skeleton: Skeleton) -> tuple[int, ...]:
     return len(skeleton.data), abs(len(skeleton.picks) - 1), skeleton.batch_dims, len(skeleton.lookups), -skeleton.axis
 
 
-def _tracked(case: Case, space: Space) -> Case | None:
-    if "updates" not in space.differentiable or "backward" not in space.derivatives or not case.dtype.inexact:
-        return None
-    cotangent = np.full(case.geometry.out_shape, 2, case.data.dtype)
-    return replace(case, cotangent=cotangent, derivative="backward", wrt=space.differentiable)
+def _along(values: Sequence[float] | Array, axes: Axes, chosen: Axes, shape: Sequence[int]) -> Array:
+    """`values` laid along the chosen one of `axes`, and repeated along the others."""
+    return np.broadcast_to(np.reshape(values, [len(values) if axis in chosen else 1 for axis in axes]), shape)
+
+
+def _updated(case: Case, values: Sequence[float] | Array) -> Case:
+    """The case with these updates in each lane."""
+    skeleton = case.geometry.skeleton
+    updates = _along(values, skeleton.moved, skeleton.picks[-1:], case.geometry.moved_shape)
+    return replace(case, updates=updates.astype(case.data.dtype))
+
+
+def _targeting(case: Case, value: float) -> Case:
+    """The case with this value in the cells of the data that are written to."""
+    written = lower(case.batch).touched.reshape(case.data.shape)
+    return replace(case, data=np.where(written, case.data.dtype.type(value), case.data))
 
 
 def _result(case: Case, reading: Reading | None = None) -> Array:
     return result(lower(case.batch, reading))[0, ...]
-
-
-def _gradient(case: Case, to_all_writers: bool = False) -> Array:
-    flow = lower(case.batch)
-    return Linearisation(flow, result(flow), to_all_writers).gradients()["updates"][0, ...]

@@ -1,12 +1,13 @@
 """Each finding as a bug report, ready to paste into a tracker."""
 
 import re
+from collections.abc import Iterable
 
 from xcheck.campaign.model import Finding, Report
 from xcheck.campaign.wording import headline
 from xcheck.errors import printable
-from xcheck.report.terminal import finding_rows
-from xcheck.report.text import rate_text, setting_text, verdict_text
+from xcheck.report.finding_text import AGREE, finding_text
+from xcheck.report.text import is_web_address, rate_text, verdict_text
 
 
 def escaped(text: str) -> str:
@@ -20,28 +21,34 @@ def fenced(text: str, language: str = "text") -> str:
     return f"{fence}{language}\n{body}\n{fence}"
 
 
+def table(headings: list[str], rows: Iterable[list[str]]) -> str:
+    """The cells are Markdown already."""
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows))
+
+
 def bug_reports(report: Report) -> str:
     sections = [_bug_report(finding, report) for finding in report.findings]
     return "\n\n---\n\n".join(sections or [escaped(verdict_text(report))]) + "\n"
 
 
 def _bug_report(finding: Finding, report: Report) -> str:
-    shown = [row for row in finding_rows(finding) if row[0] not in ("when", "also in", "right in", "known")]
     facts = {
         "Also in": ", ".join(finding.also),
-        "Right in": ", ".join(finding.agree),
+        "Agree with the spec": ", ".join(finding.agree),
         "Rate": rate_text(finding),
-        "Already known": f"{finding.reason} {finding.link}".strip(),
-        "Version": f"{setting_text(finding)}, on {finding.device} in {finding.mode} mode",
+        "Already known": finding.reason,
+        "Version": f"{finding.backend} {finding.version}, on {finding.device} in {finding.mode} mode",
         "Platform": report.machine.get("platform", ""),
         "Found by": f"xcheck {report.xcheck}, finding {finding.id}",
     }
+    facts = {label: escaped(text) for label, text in facts.items()}
+    facts["See"] = f"<{finding.link}>" if is_web_address(finding.link) else escaped(finding.link)
     parts = [
         f"## {escaped(f'{finding.api}: {headline(finding)} with {finding.when}')}",
-        fenced("\n".join(f"{label:<10} {text}" for label, text in shown)),
+        fenced(finding_text(finding, without=("flaky", "also in", AGREE, "known"))),
         f"**What was promised.** {escaped(finding.promise)}",
         "**To reproduce.** This needs only NumPy and the framework.",
         fenced(finding.script, "python"),
-        "\n".join(f"- {label}: {escaped(text)}" for label, text in facts.items() if text),
+        "\n".join(f"- {label}: {text}" for label, text in facts.items() if text),
     ]
     return "\n\n".join(parts)

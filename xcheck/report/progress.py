@@ -10,7 +10,8 @@ from rich.table import Column
 from xcheck.campaign.baseline import Baseline, judged
 from xcheck.campaign.events import Counted, Event, Found, Installing, Planned
 from xcheck.errors import printable
-from xcheck.report.terminal import finding_title, plain
+from xcheck.report.finding_text import finding_title
+from xcheck.report.terminal import plain
 
 
 class LiveProgress:
@@ -36,7 +37,8 @@ class LiveProgress:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
-        self.bar.stop()
+        if self.console.is_terminal:  # anywhere else, stopping prints an empty line
+            self.bar.stop()
 
     def __call__(self, event: Event) -> None:
         match event:

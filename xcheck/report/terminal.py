@@ -1,33 +1,22 @@
 """Reports in a terminal. All text goes through `plain`, so that none of it can act as markup or as an escape code."""
 
+import math
 import shlex
 from pathlib import Path
 
 from rich import box
-from rich.console import Console, Group, RenderableType
-from rich.padding import Padding
+from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from xcheck.campaign.model import Finding, Report
-from xcheck.campaign.wording import headline
 from xcheck.errors import printable
-from xcheck.report.text import (
-    Cell,
-    array_text,
-    call_text,
-    count_text,
-    matrix,
-    output_name,
-    plural,
-    rate_text,
-    setting_text,
-    verdict_text,
-)
-from xcheck.spec.casefile import StoredCase
-from xcheck.spec.ops import op_names
+from xcheck.report.finding_text import finding_lines
+from xcheck.report.finding_text import finding_rows as finding_rows
+from xcheck.report.finding_text import finding_title as finding_title
+from xcheck.report.text import Cell, count_text, matrix, stale_text, verdict_of, verdict_text, wrapped
 
-_LONGEST_MESSAGE = 240
+_STYLES = {"new": "bold red", "known": "yellow", "ok": "green", "unchecked": "dim"}
 _OP_WIDTH, _CELL_WIDTH = 15, 13
 
 
@@ -35,48 +24,36 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def finding_rows(finding: Finding) -> list[tuple[str, str]]:
-    """The labelled lines that describe a finding."""
-    rows = [("when", finding.when), *_case_rows(finding.case, "input")]
-    if finding.victim is not None:
-        rows += _case_rows(finding.victim, "and then")
-    sides = (("expected", finding.expected), ("got", finding.actual))
-    if values := "   ".join(f"{side} {array_text(operand)}" for side, operand in sides if operand is not None):
-        rows.append((output_name(finding), values))
-    message = " ".join(finding.message.split())
-    rows += [
-        ("", message if len(message) <= _LONGEST_MESSAGE else f"{message[:_LONGEST_MESSAGE]}..."),
-        ("", rate_text(finding)),
-        ("also in", ", ".join(finding.also)),
-        ("right in", ", ".join(finding.agree)),
-        ("known", f"{finding.reason} {finding.link}".strip()),
-    ]
-    return [(label, text) for label, text in rows if text]
+def show(console: Console, renderable: RenderableType) -> None:
+    """Print without the blanks that rich pads its lines with."""
+    for segments in console.render_lines(renderable, pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()
+        console.print(line, soft_wrap=True)
 
 
-def _case_rows(case: StoredCase, label: str) -> list[tuple[str, str]]:
-    operands = "   ".join(f"{name} {array_text(operand)}" for name, operand in case.operands().items())
-    return [(label, operands), ("", call_text(case))]
-
-
-def finding_title(finding: Finding) -> str:
-    return f"{setting_text(finding)} · {finding.api} · {headline(finding)}"
+def show_wrapped(
+    console: Console, start: str, text: str, style: str = "", hang: int | None = None, stressed: str = ""
+) -> None:
+    lines = Text("\n".join(wrapped(start, text, console.width, hang)), style)
+    if stressed and (at := lines.plain.find(stressed)) >= 0:
+        lines.stylize("bold", at, at + len(stressed))
+    console.print(lines, soft_wrap=True)
 
 
 def show_finding(console: Console, finding: Finding, folder: Path | None) -> None:
-    colour = "yellow" if finding.known else "red"
-    title = Table.grid(expand=True, padding=(0, 0, 0, 2))
-    title.add_column(ratio=1)
-    title.add_column(justify="right", no_wrap=True)
-    title.add_row(
-        plain(finding_title(finding), "bold"), plain(f"{finding.id} ({'known' if finding.known else 'new'})", colour)
-    )
-    rows = Table.grid(padding=(0, 2))
-    rows.add_column(style="dim", no_wrap=True, min_width=9)
-    rows.add_column(overflow="fold")
-    for label, text in finding_rows(finding):
-        rows.add_row(plain(label), plain(text))
-    console.print(Group(title, Padding.indent(rows, 2)))
+    state = "known" if finding.known else "new"
+    tag = plain(f"{finding.id} ({state})", _STYLES[state])
+    room = console.width - len(tag) - 2
+    title, rest = plain(finding_title(finding), "bold"), ""
+    if len(title) > room:
+        place, _, rest = finding_title(finding).rpartition(" · ")
+        title = plain(place, "bold")
+    console.print(Text.assemble(title, " " * (max(0, room - len(title)) + 2), tag), soft_wrap=True)
+    if rest:
+        show_wrapped(console, "  ", rest, "bold")
+    for label, text in finding_lines(finding, console.width - 2):
+        console.print(Text.assemble("  ", (label, "dim"), text), soft_wrap=True)
     if folder is not None and finding.reproducer:
         console.print(plain(f"  python {shlex.quote(str(folder / finding.reproducer))}", "cyan"), soft_wrap=True)
     console.print()
@@ -87,40 +64,38 @@ def show_report(console: Console, report: Report, folder: Path | None) -> None:
     for finding in sorted(report.findings, key=lambda one: not one.known):
         show_finding(console, finding, folder)
     for table in _matrix_tables(report, console.width):
-        console.print(table)
+        show(console, table)
+        console.print()
     for stale in report.stale:
-        trigger = ", ".join(stale.trigger) or "any input"
-        passed = plural(stale.passed, "case")
-        console.print(plain(f"No longer fails, in {passed}: {stale.api} with {trigger} ({stale.file})", "yellow"))
-    new = any(not finding.known for finding in report.findings)
-    console.print(plain(verdict_text(report), "bold red" if new else "bold green" if report.complete else "bold"))
+        show_wrapped(console, "", stale_text(stale), "yellow", hang=2)
+    style = {"new": "bold red", "ok": "bold green"}.get(verdict_of(report).state, "bold")
+    show_wrapped(console, "", verdict_text(report), style)
     if folder is not None:
-        console.print(plain(f"Report: {folder}"), soft_wrap=True)
+        page = folder / "report.html"
+        console.print(plain(f"Report: {page if page.is_file() else folder}"), soft_wrap=True)
 
 
-def _matrix_tables(report: Report, width: int) -> list[RenderableType]:
-    cells = matrix(report)
-    present = dict.fromkeys(op for column in cells.values() for op in column)
-    ops = [op for op in op_names() if op in present] + [op for op in present if op not in op_names()]
-    settings, across = list(cells), max(1, (width - _OP_WIDTH) // _CELL_WIDTH)
-    tables: list[RenderableType] = []
-    for start in range(0, len(settings), across):
+def _matrix_tables(report: Report, width: int) -> list[Table]:
+    """As few tables as fit the width, with the settings shared out evenly."""
+    whole = matrix(report)
+    count = math.ceil(len(whole.settings) / max(1, (width - _OP_WIDTH) // _CELL_WIDTH))
+    tables = []
+    for number in range(count):
+        start, end = (math.ceil(edge * len(whole.settings) / count) for edge in (number, number + 1))
+        settings = whole.settings[start:end]
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         table.add_column("", no_wrap=True)
-        for setting in settings[start : start + across]:
-            table.add_column(Text("\n").join(map(plain, setting.split(" ", 1))), justify="right", overflow="fold")
-        for op in ops:
-            table.add_row(plain(op), *(_cell_text(cells[one].get(op)) for one in settings[start : start + across]))
-        tables += [table, ""]
+        for setting in settings:
+            table.add_column(Text("\n").join(map(plain, setting.split(" "))), justify="right", overflow="fold")
+        for op in whole.ops:
+            if any(cells := [whole.cells.get((op, setting)) for setting in settings]):
+                table.add_row(plain(op), *map(_cell_text, cells))
+        tables.append(table)
     return tables
 
 
 def _cell_text(cell: Cell | None) -> Text:
     if cell is None:
         return Text("-", "dim")
-    counts = [
-        Text(f"{number} {word}", style)
-        for number, word, style in ((cell.new, "new", "bold red"), (cell.known, "known", "yellow"))
-        if number
-    ]
-    return Text("\n").join([Text(f"{count_text(cell.cases)} {cell.seconds:.1f}s"), *(counts or [Text("ok", "green")])])
+    counts = [Text(words, _STYLES[state]) for state, words in cell.counts.items()]
+    return Text("\n").join([*counts, Text(f"{count_text(cell.cases)} {cell.seconds:.1f}s", "dim")])

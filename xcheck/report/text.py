@@ -1,42 +1,96 @@
 """Pieces of plain text that several formats share."""
 
+import re
+import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Protocol
 
-from xcheck.campaign.model import Finding, Report, Result
-from xcheck.campaign.place import Place
-from xcheck.spec.casefile import Operand, StoredCase
-from xcheck.spec.ops import DEFAULTS
+from xcheck.campaign.model import Finding, Report, Result, Sample, Stale
+from xcheck.errors import printable
+from xcheck.spec.casefile import MAX_RANK, Operand, StoredCase
+from xcheck.spec.ops import DEFAULTS, op_names
 
+GAP = "   "  # between the parts of a line, and where it breaks first
 _LONGEST_ARRAY = 100
+
+
+class Setting(Protocol):
+    backend: str
+    version: str
+    device: str
+    mode: str
 
 
 def array_text(operand: Operand) -> str:
     """Short arrays in full, and the start of the others."""
     shape = tuple(operand.shape or ())
-    if operand.values is None or 0 in shape:
-        return f"<shape {shape}>"
-    text = _nested(operand.values)
-    return (
-        text
-        if len(text) <= _LONGEST_ARRAY
-        else f"{text[: _LONGEST_ARRAY // 2].rpartition(',')[0]}, ... <shape {shape}>"
-    )
+    if operand.values is None:
+        return f"<shape {shape}{f', in {operand.file}' if operand.file else ''}>"
+    if 0 in shape:
+        return "[]" if shape == (0,) else f"<empty, shape {shape}>"
+    text = value_text(operand.values)
+    if len(text) <= _LONGEST_ARRAY:
+        return text
+    return f"{text[: _LONGEST_ARRAY // 2].rpartition(',')[0]}, ... <shape {shape}>"
 
 
-def _nested(values: object) -> str:
-    if isinstance(values, list):
-        return f"[{', '.join(map(_nested, values[:_LONGEST_ARRAY]))}]"
-    return str(values).removesuffix("0") if isinstance(values, float) and str(values).endswith(".0") else str(values)
+def is_abridged(operand: Operand) -> bool:
+    return operand.values is None or len(value_text(operand.values)) > _LONGEST_ARRAY
 
 
-def call_text(case: StoredCase) -> str:
-    """The attributes, dtypes and views that are not the plain ones."""
-    operands = case.operands()
-    settings = [f"{name}={value}" for name, value in (case.attrs or {}).items() if DEFAULTS.get(name, ...) != value]
+def value_text(value: object, depth: int = 0) -> str:
+    if isinstance(value, list):
+        items = [value_text(item, depth + 1) for item in value[:_LONGEST_ARRAY]] if depth < MAX_RANK else ["..."]
+        return f"[{', '.join(items)}]"
+    return str(value).removesuffix("0") if isinstance(value, float) and str(value).endswith(".0") else str(value)
+
+
+def operands_text(case: StoredCase) -> str:
+    return GAP.join(f"{name} {array_text(operand)}" for name, operand in case.operands().items())
+
+
+def call_text(case: StoredCase, without: Iterable[str] = ()) -> str:
+    """The attributes, dtypes and views that are not the plain ones. `without` has names, or `name=value`."""
+    operands, left_out = case.operands(), set(without)
+    settings = [
+        f"{name}={value}"
+        for name, value in (case.attrs or {}).items()
+        if DEFAULTS.get(name, ...) != value and left_out.isdisjoint((name, f"{name}={value}"))
+    ]
     for name, plain in (("data", "float32"), ("indices", "int64")):
         if name in operands and operands[name].dtype not in (None, plain):
             settings.append(f"{operands[name].dtype} {name}")
     return ", ".join([*settings, *(f"{name} {view}" for name, view in case.views.items())])
+
+
+def probe_text(sample: Sample, without: Iterable[str] = ()) -> str:
+    """A probe's input. The fits are left out: they are what the API does, and not something that it is told."""
+    settings = call_text(sample.case, ["index_fit", "updates_fit", "index_axis", *without])
+    return GAP.join(filter(None, [operands_text(sample.case), settings]))
+
+
+def outcome_text(sample: Sample) -> str:
+    if sample.result is None:
+        return sample.error
+    return f"{'' if sample.output == 'out' else f'd/{sample.output} '}{array_text(sample.result)}"
+
+
+def wrapped(start: str, text: str, width: int, hang: int | None = None) -> list[str]:
+    """`text` after `start`, in lines that hang below it. A part between two gaps is broken only if it must be."""
+    start = printable(start)
+    indent = " " * (len(start) if hang is None else hang)
+    lines, bare = [start], True
+    for part in printable(text).split(GAP):
+        if not bare and len(lines[-1]) + len(GAP) + len(part) <= width:
+            lines[-1] += GAP + part
+            continue
+        first = lines.pop() if bare else indent
+        wrapper = textwrap.TextWrapper(max(width, len(first) + 10), first, indent, break_on_hyphens=False)
+        wrapper.break_long_words = "://" not in part  # a broken link cannot be followed
+        lines += wrapper.wrap(part) or [first.rstrip()]
+        bare = False
+    return lines
 
 
 def output_name(finding: Finding) -> str:
@@ -45,7 +99,7 @@ def output_name(finding: Finding) -> str:
     return "result" if finding.phase == "forward" else "tangent"
 
 
-def setting_text(place: Place) -> str:
+def setting_text(place: Setting) -> str:
     """The backend and release, with the device and the mode unless they are the plain ones."""
     unusual = [value for value in (place.device, place.mode) if value not in ("cpu", "eager")]
     return " ".join([place.backend, place.version, *unusual])
@@ -65,6 +119,27 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def is_web_address(link: str) -> bool:
+    """Only these become links. Anything else in their place stays text."""
+    return re.fullmatch(r"https?://[\w.~:/?#@!$&()*+,;=%-]+", link, re.ASCII) is not None
+
+
+def duration_text(seconds: float) -> str:
+    unit, size = next((one for one in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)) if seconds >= one[1]), ("ns", 1e-9))
+    return f"{seconds / size:.{0 if seconds >= 100 * size else 1 if seconds >= 10 * size else 2}f} {unit}"
+
+
+def stale_text(stale: Stale) -> str:
+    trigger = ", ".join(stale.trigger) or "any input"
+    return f"No longer fails, in {plural(stale.passed, 'case')}: {stale.api} with {trigger} ({stale.file})"
+
+
+def in_op_order(ops: Iterable[str]) -> list[str]:
+    """The built-in ops first, each once."""
+    present, built_in = dict.fromkeys(ops), op_names()
+    return [op for op in built_in if op in present] + [op for op in present if op not in built_in]
+
+
 @dataclass
 class Cell:
     cases: int = 0
@@ -72,13 +147,27 @@ class Cell:
     new: int = 0
     known: int = 0
 
+    @property
+    def counts(self) -> dict[str, str]:
+        """What to say of it, by state."""
+        found = {state: f"{number} {state}" for state, number in (("new", self.new), ("known", self.known)) if number}
+        return found or ({"ok": "ok"} if self.cases else {"unchecked": "unchecked"})
 
-def matrix(report: Report) -> dict[str, dict[str, Cell]]:
-    """For each setting, for each op, what was checked and found."""
-    cells: dict[str, dict[str, Cell]] = {}
+
+@dataclass
+class Matrix:
+    """What was checked and found, by op and setting."""
+
+    ops: list[str]
+    settings: list[str]
+    cells: dict[tuple[str, str], Cell]
+
+
+def matrix(report: Report) -> Matrix:
+    cells: dict[tuple[str, str], Cell] = {}
 
     def cell(place: Result | Finding) -> Cell:
-        return cells.setdefault(setting_text(place), {}).setdefault(place.op, Cell())
+        return cells.setdefault((place.op, setting_text(place)), Cell())
 
     for result in report.results:
         if not result.skipped:
@@ -87,15 +176,35 @@ def matrix(report: Report) -> dict[str, dict[str, Cell]]:
     for finding in report.findings:
         cell(finding).known += finding.known
         cell(finding).new += not finding.known
-    return cells
+    return Matrix(in_op_order(op for op, _ in cells), list(dict.fromkeys(setting for _, setting in cells)), cells)
 
 
-def verdict_text(report: Report) -> str:
+@dataclass(frozen=True)
+class Verdict:
+    state: str  # new, ok, or unchecked if the run says too little to be called ok
+    headline: str
+    detail: str
+
+
+def verdict_of(report: Report) -> Verdict:
     known = sum(finding.known for finding in report.findings)
     new = len(report.findings) - known
     ran = [result for result in report.results if result.cases]
-    found = f"{plural(new, 'new finding') if new else 'No new findings'}, {known} known"
+    timed = sum(not timing.skipped for timing in report.timings)
+    unfinished = "" if report.complete else " Not finished."
+    state = "new" if new else "ok" if report.complete and (ran or timed) else "unchecked"
+    if report.timings and not report.results and not report.findings:
+        skipped = len(report.timings) - timed
+        workloads = plural(len({timing.workload for timing in report.timings}), "workload")
+        backends = plural(len({setting_text(timing) for timing in report.timings}), "backend")
+        headline = plural(timed, "timing") + f", {skipped} skipped" * bool(skipped)
+        return Verdict(state, headline, f"{workloads} on {backends} in {report.seconds:.0f} s.{unfinished}")
+    headline = f"{plural(new, 'new finding') if new else 'No new findings'}, {known} known"
     checked = f"{plural(sum(result.cases for result in ran), 'case')} on {plural(len(ran), 'API')}"
-    return (
-        f"{found}. {checked} in {report.seconds:.0f} s, seed {report.seed}.{' Not finished.' * (not report.complete)}"
-    )
+    detail = f"{checked} in {report.seconds:.0f} s, seed {report.seed}.{unfinished}"
+    return Verdict(state, headline if ran or report.findings else "Nothing was checked", detail)
+
+
+def verdict_text(report: Report) -> str:
+    verdict = verdict_of(report)
+    return f"{verdict.headline}. {verdict.detail}"

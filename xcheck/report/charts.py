@@ -1,0 +1,42 @@
+"""Timings as bar charts: one for each workload, size and pass, with a bar for each backend."""
+
+import math
+from dataclasses import dataclass
+
+from xcheck.campaign.timing import Timing
+
+
+@dataclass(frozen=True)
+class Bar:
+    """The lengths are percentages of the chart's width, on a linear scale from zero."""
+
+    timing: Timing
+    median: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Chart:
+    size: str
+    phase: str
+    bars: list[Bar]  # the fastest first
+    skipped: list[Timing]
+
+
+def charts_of(timings: list[Timing]) -> dict[str, list[Chart]]:
+    """By workload, with the forward passes first."""
+    groups: dict[tuple[str, str, str], list[Timing]] = {}
+    for timing in sorted(timings, key=lambda one: one.phase != "forward"):
+        groups.setdefault((timing.workload, timing.size, timing.phase), []).append(timing)
+    charts: dict[str, list[Chart]] = {}
+    for (workload, size, phase), group in groups.items():
+        timed = sorted(filter(_has_time, group), key=lambda one: one.median)
+        longest = max((max(one.median, one.high) for one in timed), default=1)
+        bars = [Bar(one, *(100 * time / longest for time in (one.median, one.low, one.high))) for one in timed]
+        charts.setdefault(workload, []).append(Chart(size, phase, bars, [one for one in group if not _has_time(one)]))
+    return charts
+
+
+def _has_time(timing: Timing) -> bool:
+    return not timing.skipped and 0 < timing.median < math.inf

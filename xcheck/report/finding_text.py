@@ -1,0 +1,68 @@
+"""A finding as lines of plain text."""
+
+from collections.abc import Collection
+
+from xcheck.campaign.model import Finding
+from xcheck.campaign.wording import headline
+from xcheck.report.grids import wrong_cells_text
+from xcheck.report.text import (
+    GAP,
+    array_text,
+    call_text,
+    is_abridged,
+    operands_text,
+    output_name,
+    rate_text,
+    setting_text,
+    wrapped,
+)
+
+AGREE = "agree with the spec:"
+_LABEL_WIDTH = 10
+_LONGEST_MESSAGE = 240
+
+
+def finding_title(finding: Finding) -> str:
+    return f"{setting_text(finding)} · {finding.api} · {headline(finding)}"
+
+
+def finding_rows(finding: Finding) -> list[tuple[str, str]]:
+    """The lines that describe a finding, each with its label. Operands name themselves, and so have none."""
+    rows = [
+        ("when", finding.when),
+        ("", operands_text(finding.case)),
+        ("with", call_text(finding.case, finding.trigger)),
+    ]
+    if finding.victim is not None:
+        rows += [("and then", operands_text(finding.victim)), ("with", call_text(finding.victim))]
+    sides = {"expected": finding.expected, "got": finding.actual}
+    message = " ".join(finding.message.split())
+    rows += [
+        (output_name(finding), GAP.join(f"{side} {array_text(one)}" for side, one in sides.items() if one is not None)),
+        ("wrong at", wrong_cells_text(finding) if finding.actual and is_abridged(finding.actual) else ""),
+        (message_label(finding), message[:_LONGEST_MESSAGE] + "..." * (len(message) > _LONGEST_MESSAGE)),
+        ("flaky", rate_text(finding)),
+        ("also in", ", ".join(finding.also)),
+        (AGREE, ", ".join(finding.agree)),
+        ("known", GAP.join(filter(None, [" ".join(finding.reason.split()), finding.link]))),
+    ]
+    return [(label, text) for label, text in rows if text]
+
+
+def message_label(finding: Finding) -> str:
+    return "error" if finding.symptom == "error" else "note"
+
+
+def finding_lines(finding: Finding, width: int, without: Collection[str] = ()) -> list[tuple[str, str]]:
+    """The rows laid out and made printable. Each line comes in two parts: the label, if it has one, and the rest."""
+    lines = []
+    for label, text in finding_rows(finding):
+        if label not in without:
+            start = f"{label:<{_LABEL_WIDTH}} " if label else ""
+            first, *others = wrapped(start, text, width, hang=_LABEL_WIDTH + 1 if label else 0)
+            lines += [(first[: len(start)], first[len(start) :]), *(("", line) for line in others)]
+    return lines
+
+
+def finding_text(finding: Finding, width: int = 100, without: Collection[str] = ()) -> str:
+    return "\n".join(label + rest for label, rest in finding_lines(finding, width, without))
