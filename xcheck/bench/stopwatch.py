@@ -1,0 +1,63 @@
+"""The controller's end of the timing job."""
+
+import hashlib
+from pathlib import Path
+
+from xcheck.backends.process import Death, Worker, target_message
+from xcheck.backends.requests import keywords_on_offer
+from xcheck.campaign.unit import Unit
+from xcheck.spec.case import Case
+from xcheck.spec.casefile import without_bfloat16
+from xcheck.spec.dtypes import Array
+from xcheck.spec.files import blaming
+from xcheck.worker.calls import Message
+
+_CPU_SECONDS = 300  # for each thread; a compiler may need minutes
+_MOST_MAPPED_THRESHOLD = 32 * 2**20
+
+
+def timing_variables(threads: int) -> tuple[tuple[str, str], ...]:
+    """The environment of a worker that is timed."""
+    variables = {
+        "OMP_NUM_THREADS": threads,
+        "MKL_NUM_THREADS": threads,
+        # glibc raises these two limits as a program frees large blocks, and below them memory is reused without page
+        # faults. Starting at the top makes a time that of a long-running program, whatever was timed before it.
+        "MALLOC_MMAP_THRESHOLD_": _MOST_MAPPED_THRESHOLD,
+        "MALLOC_TRIM_THRESHOLD_": 8 * _MOST_MAPPED_THRESHOLD,
+    }
+    return tuple((name, str(value)) for name, value in variables.items())
+
+
+class Stopwatch:
+    """Operands reach the workers as files in `folder`: each is written once, and read in every round."""
+
+    def __init__(self, folder: Path, threads: int) -> None:
+        self.folder, self.threads = folder, threads
+
+    def request(self, unit: Unit, case: Case, passes: dict[str, int]) -> Message:
+        """`passes` has the traffic of each pass, which is the size of the copy to time beside it."""
+        return {
+            "job": "timing",
+            "target": target_message(unit.api.call, unit.device, unit.mode, unit.api.in_place),
+            "attrs": keywords_on_offer(case.batch),
+            "operands": {name: (one.dtype.name, one.shape, self._file(one)) for name, one in case.operands.items()},
+            "views": case.views,
+            "wrt": case.wrt,
+            "passes": passes,
+            "threads": self.threads,
+        }
+
+    def _file(self, array: Array) -> str:
+        contents = without_bfloat16(array).tobytes()
+        path = self.folder / hashlib.sha256(contents).hexdigest()
+        if not path.exists():
+            with blaming(path):
+                path.write_bytes(contents)
+        return str(path)
+
+    def run(self, worker: Worker, request: Message, first_only: bool = False) -> dict[str, Message]:
+        reply = worker.ask(request | {"first_only": first_only}, _CPU_SECONDS * self.threads)
+        if isinstance(reply, Death):
+            return {phase: {"error": reply.detail} for phase in request["passes"]}
+        return dict(reply)

@@ -1,0 +1,59 @@
+"""What `xcheck bench` does: settings in, a report and an exit status out."""
+
+import contextlib
+import time
+from pathlib import Path
+from typing import Any
+
+from xcheck.backends.process import close_hosts
+from xcheck.bench.run import Bench
+from xcheck.bench.workloads import select_jobs
+from xcheck.campaign.ledger import new_report
+from xcheck.campaign.selection import Selection, install, select_units
+from xcheck.cli.options import console
+from xcheck.config import load_config
+from xcheck.errors import XcheckError, printable
+from xcheck.report.folder import DEFAULT_ROOT, ReportFolder
+from xcheck.report.progress import LiveProgress
+from xcheck.report.terminal import plain
+from xcheck.report.timing_table import show_timings
+
+
+def run_bench(cases: tuple[Path, ...], asked: dict[str, Any], out: Path | None, overwrite: bool) -> int:
+    config = load_config(Path.cwd()).overridden(device=asked["device"], mode=asked["mode"])
+    selection = Selection(asked["backends"], (), asked["apis"], config.device, config.mode, asked["imports"])
+    report = new_report(0, asked | {"device": config.device, "mode": config.mode, "files": list(map(str, cases))})
+    progress = LiveProgress(console(stderr=True))
+
+    def show_step(step: int, steps: int, text: str) -> None:
+        progress.bar.update(progress.task, completed=step, total=steps, description=printable(text))
+
+    bench = Bench(select_jobs(cases, asked["workloads"], asked["sizes"]), asked["threads"], asked["rounds"], show_step)
+    stopped: BaseException | None = None
+    with contextlib.ExitStack() as cleanup:
+        with progress:
+            units = select_units(selection, progress, installed=False)
+            close_hosts()
+            folder = ReportFolder.claim(out, Path(config.out or DEFAULT_ROOT), reuse=overwrite)
+            cleanup.callback(folder.release)
+            install([unit.backend for unit in units], progress)
+            start = time.perf_counter()
+            try:
+                bench.run(units)
+            except (KeyboardInterrupt, Exception) as error:
+                stopped = error
+        report.timings, report.seconds, report.complete = bench.timings(), time.perf_counter() - start, not stopped
+        timed = any(timing.samples for timing in report.timings)
+        if stopped is None or timed:
+            try:
+                folder.save(report)
+            finally:
+                show_timings(console(), report)
+            console().print(plain(f"Report: {folder.path}"), soft_wrap=True)
+    if stopped is not None:
+        raise stopped
+    if any(timing.wrong and not timing.known for timing in report.timings):
+        return 1
+    if not timed:
+        raise XcheckError("nothing could be timed")
+    return 0
