@@ -1,0 +1,117 @@
+"""An indexing call as the recorder sees it, and the case that stands in for it. No value but an index is read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import prod
+
+import numpy as np
+
+from xcheck.generate.features import measure
+from xcheck.spec.case import Case
+from xcheck.spec.dtypes import Array, DType, Shape
+from xcheck.spec.geometry import Axes, Axis, Geometry, bind
+from xcheck.spec.ops import Attrs, Op
+from xcheck.spec.vocabulary import Features
+
+MOST_ELEMENTS = 2**23  # in one operand
+_TRAITS = frozenset(["negative_index", "duplicate_index", "empty"])
+_FACTORS_PER_PRODUCT = 4
+
+
+class LeftOut(Exception):
+    """A call cannot be recorded. The message says why."""
+
+
+@dataclass(frozen=True)
+class Call:
+    api: str
+    op: Op
+    attrs: Attrs
+    dtype: DType
+    data: Shape
+    indices: Shape
+    updates: Shape | None
+    read_indices: Callable[[Shape], Array]  # their leading corner of that shape
+    wrt: tuple[str, ...]
+    views: dict[str, str]
+
+    @property
+    def geometry(self) -> Geometry:
+        return bind(self.op, self.attrs, self.data, self.indices, self.updates)
+
+    @property
+    def kind(self) -> tuple[object, ...]:
+        """All that tells it from another call, but for lengths and indices."""
+        return self.op.name, *self.attrs.values(), self.dtype.name, len(self.data), len(self.indices), self.wrt
+
+
+def cut_down(call: Call) -> Call:
+    """Past the limit, axes are halved: the indexed ones never, and the indices' own last."""
+    skeleton = call.geometry.skeleton
+    data_axes = () if call.attrs.get("axis", 0) is None else skeleton.data
+    while max(map(prod, (call.data, call.indices, call.updates or (), call.geometry.moved_shape))) > MOST_ELEMENTS:
+        geometry = call.geometry
+        lengths = geometry.moved | {axis: length for axis, length in geometry.data.items() if axis in geometry.moved}
+        if prod(geometry.bounds) > MOST_ELEMENTS or max(lengths.values(), default=0) <= 1:
+            raise LeftOut(f"it addresses more than {MOST_ELEMENTS:,} places")
+        # A length of 1 would look like broadcasting.
+        axis = max(lengths, key=lambda one: (one not in skeleton.picks and lengths[one] > 2, lengths[one]))
+        most = (lengths[axis] + 1) // 2
+        call = replace(
+            call,
+            data=_capped(call.data, data_axes, axis, most),
+            indices=_capped(call.indices, skeleton.indices, axis, most),
+            updates=None if call.updates is None else _capped(_needed(call), skeleton.moved, axis, most),
+        )
+    return call
+
+
+def _needed(call: Call) -> Shape:
+    """The shape of the updates, without what lies beyond the corner that is used."""
+    return call.geometry.moved_shape if call.attrs["updates_fit"] == "corner" else call.updates or ()
+
+
+def _capped(shape: Shape, axes: Axes, axis: Axis, most: int) -> Shape:
+    """Shapes line up with their axes from the right, as in broadcasting."""
+    position = axes.index(axis) - len(axes) + len(shape) if axis in axes else -1
+    return tuple(min(length, most) if at == position else length for at, length in enumerate(shape))
+
+
+def traits_of(call: Call, indices: Array) -> Features:
+    """What in its indices can change the outcome on another backend."""
+    blank = [None if shape is None else np.zeros(shape, bool) for shape in (call.data, call.updates)]
+    attrs = call.attrs | ({"reduce": "assign"} if call.op.scatters else {})
+    assert blank[0] is not None
+    return measure(Case(call.op, attrs, blank[0], indices, blank[1]).batch)[0] & _TRAITS
+
+
+def stand_in(call: Call, indices: Array) -> Case:
+    """The call with whole numbers for values. They depend on its shapes alone."""
+    dice, dtype, geometry = np.random.default_rng(0), call.dtype, call.geometry
+    size = prod(call.data)
+    pool = _values(size + (0 if call.updates is None else prod(call.updates)), call, dice).astype(dtype.numpy)
+    updates = None if call.updates is None else pool[size:].reshape(call.updates)
+    case = Case(call.op, call.attrs, pool[:size].reshape(call.data), indices, updates, views=call.views)
+    if not call.wrt:
+        return case
+    cotangent = _signed(dice.integers(1, 8, geometry.out_shape, np.int8), dice)
+    return replace(case, cotangent=np.asarray(cotangent).astype(dtype.numpy), derivative="backward", wrt=call.wrt)
+
+
+def _values(count: int, call: Call, dice: np.random.Generator) -> Array:
+    """Without zeros, ties or overflow as far as the dtype allows: a fault that needs those is not the model's."""
+    dtype, reduce = call.dtype, call.attrs.get("reduce")
+    if dtype.kind == "bool":
+        return dice.integers(0, 2, count, np.int8)
+    if reduce in ("min", "max"):
+        values = 1 + dice.permutation(count) % (2 ** min(dtype.precision, 24) - 1)
+    elif reduce == "mul":
+        crowd = max(1, call.geometry.picks)
+        values = np.where(dice.random(count) * crowd < _FACTORS_PER_PRODUCT, dice.integers(2, 4, count), 1)
+    else:
+        values = dice.integers(1, 100, count, np.int8)
+    return _signed(values, dice) if dtype.lowest else values
+
+
+def _signed(values: Array, dice: np.random.Generator) -> Array:
+    return np.where(dice.integers(0, 2, values.shape, np.int8), values, -values)

@@ -1,0 +1,156 @@
+"""What `xcheck try` does: one case, or each call site of a recording, on several backends."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from xcheck.campaign.events import Listener
+from xcheck.campaign.selection import Selection, select_units
+from xcheck.campaign.unit import Unit
+from xcheck.errors import UsageError
+from xcheck.oracle.evaluate import OutsideIndex, answer
+from xcheck.porting.recording import Recording, Site, case_path
+from xcheck.porting.target import Target
+from xcheck.porting.verdicts import WORDS, Outputs, Verdict, shown, verdict_on, warnings_for
+from xcheck.spec.case import Case
+from xcheck.spec.casefile import Operand, StoredCase, read_case
+from xcheck.spec.files import blaming
+
+FORMAT = 1
+_SPEC = "the spec"
+
+
+class CaseTrial(msgspec.Struct, kw_only=True):
+    format: int = FORMAT
+    case: StoredCase
+    expected: dict[str, Operand]
+    error: str  # that the spec gives instead
+    warnings: list[str]
+    verdicts: list[Verdict]  # a backend has one for each API that takes the case
+
+
+class SiteTrial(msgspec.Struct, kw_only=True):
+    site: Site
+    case: StoredCase  # its first, to show what the call is
+    warnings: list[str]
+    verdicts: list[Verdict]  # for each backend, the worst over the site's cases
+
+
+class RecordingTrial(msgspec.Struct, kw_only=True):
+    format: int = FORMAT
+    recording: Recording
+    source: str  # the release that the backends were held against
+    backends: list[str]
+    without_gradients: list[str]
+    sites: list[SiteTrial]
+
+
+def try_case(path: Path, selection: Selection, emit: Listener) -> CaseTrial:
+    case = _with_gradients(_read(path))
+    expected: Outputs | None
+    with blaming(path):
+        try:
+            expected, error = answer(case), ""
+        except OutsideIndex as outside:
+            expected, error = None, str(outside)
+    verdicts = []
+    for units in _by_target(selection, emit):
+        with closing(Target(units)) as target:
+            attempts = target.attempts(case)
+        verdicts += [verdict_on(one, case, _title(target), expected, _SPEC) for one in attempts or (None,)]
+    return CaseTrial(
+        case=_outline(case),
+        expected={name: shown(array) for name, array in (expected or {}).items()},
+        error=error,
+        warnings=warnings_for(case),
+        verdicts=verdicts,
+    )
+
+
+def try_recording(
+    folder: Path, recording: Recording, selection: Selection, emit: Listener, on_site: Callable[[Site], None]
+) -> RecordingTrial:
+    if not recording.sites:
+        omitted = "".join(f"\n  {one.origin}: {one.call} was left out: {one.reason}" for one in recording.left_out[:10])
+        raise UsageError(f"{folder} has no recorded call to try.{omitted}")
+    groups = _by_target(selection, emit)
+    (own,) = _by_target(Selection([recording.framework]), emit)
+    others = [units for units in groups if units != own] or groups
+    with _started([own, *(groups if selection.backends else others)]) as (source, *targets):
+        sites = []
+        for site in recording.sites:
+            on_site(site)
+            sites.append(_try_site(folder, site, source, targets))
+    return RecordingTrial(
+        recording=recording,
+        source=_title(source),
+        backends=[_title(target) for target in targets],
+        without_gradients=[_title(target) for target in targets if "vjp" not in target.host.info["hooks"]],
+        sites=sites,
+    )
+
+
+def _try_site(folder: Path, site: Site, source: Target, targets: list[Target]) -> SiteTrial:
+    outlines: list[StoredCase] = []
+    warnings: list[str] = []
+    columns: list[list[Verdict]] = [[] for _ in targets]
+    for stem in site.cases:
+        case = _read(case_path(folder, stem))
+        outlines.append(_outline(case))
+        warnings += warnings_for(case)
+        own, name = source.attempt(case, site.api), source.backend.name
+        if own is None or own.error:  # the call was made on another device, or in another release
+            with blaming(case_path(folder, stem)):
+                expected = answer(case)
+            warnings.append(f"{name} cannot make this call here, so it is held against the spec")
+            name = _SPEC
+        else:
+            expected = own.outputs
+        for column, target in zip(columns, targets, strict=True):
+            verdict = verdict_on(target.attempt(case, site.api), case, _title(target), expected, name)
+            column.append(msgspec.structs.replace(verdict, case=stem, outputs={}))
+    worst = [min(column, key=lambda one: (WORDS.index(one.word), not one.details)) for column in columns]
+    return SiteTrial(site=site, case=outlines[0], warnings=list(dict.fromkeys(warnings)), verdicts=worst)
+
+
+def _read(path: Path) -> Case:
+    case = read_case(path)
+    with blaming(path):
+        case.geometry  # noqa: B018 - raises if the shapes do not fit the op
+    return case
+
+
+def _with_gradients(case: Case) -> Case:
+    """With one backward pass, whichever derivative a finding's case was about."""
+    if not case.dtype.inexact:
+        return case
+    cotangent = np.ones(case.geometry.out_shape, case.data.dtype) if case.cotangent is None else case.cotangent
+    wrt = case.wrt or ("data", "updates")[: 1 + case.op.scatters]
+    return replace(case, cotangent=cotangent, derivative="backward", wrt=wrt)
+
+
+def _outline(case: Case) -> StoredCase:
+    operands = {name: shown(array) for name, array in case.operands.items()}
+    return StoredCase(case.op.name, case.attrs, **operands, derivative=None, wrt=None, views=case.views)
+
+
+def _by_target(selection: Selection, emit: Listener) -> list[list[Unit]]:
+    groups: dict[object, list[Unit]] = {}
+    for unit in select_units(selection, emit):
+        groups.setdefault((unit.backend, unit.device, unit.mode), []).append(unit)
+    return list(groups.values())
+
+
+@contextmanager
+def _started(groups: list[list[Unit]]) -> Iterator[list[Target]]:
+    with ExitStack() as cleanup:
+        yield [cleanup.enter_context(closing(Target(units))) for units in groups]
+
+
+def _title(target: Target) -> str:
+    unusual = [value for value in (target.device, target.mode) if value not in ("cpu", "eager")]
+    return " ".join([target.backend.name, target.version.partition("+")[0], *unusual])
