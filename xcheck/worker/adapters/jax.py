@@ -1,0 +1,129 @@
+from __future__ import annotations
+
+import os
+from functools import cache
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.extend.backend import backends
+
+jax.config.update("jax_enable_x64", True)
+
+IMMUTABLE = True
+METHODS = {"assign": "set", "add": "add", "mul": "multiply", "min": "min", "max": "max"}
+# JAX cannot raise on an index, so the spec's `raise` stands for leaving the mode unset.
+MODES = {"raise": None, "clip": "clip", "fill": "fill"}
+
+
+def version() -> str:
+    return str(jax.__version__)
+
+
+def devices() -> list[str]:
+    return list(backends())
+
+
+@cache
+def find_device(device: str) -> Any:
+    platform, _, number = device.partition(":")
+    found = jax.devices(platform)
+    if int(number or 0) not in range(len(found)):
+        raise ValueError(f"JAX sees {len(found)} {platform} device(s)")
+    return found[int(number or 0)]
+
+
+def prepare(device: str) -> None:
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    jax.config.update("jax_default_device", find_device(device))
+
+
+def check_device(tensor: Any, device: str) -> None:
+    if tensor.devices() != {find_device(device)}:
+        raise RuntimeError(f"a result is on {tensor.devices()}")
+
+
+def synchronize(tensor: Any) -> None:
+    jax.block_until_ready(tensor)
+
+
+def to_tensor(array: Any, device: str) -> Any:
+    return jax.device_put(array, find_device(device))
+
+
+def to_numpy(tensor: Any) -> Any:
+    array = np.asarray(tensor)
+    return array.astype(np.float32) if is_bfloat16(array) else array
+
+
+def to_bfloat16(tensor: Any) -> Any:
+    # On the host, since a cast in JAX compiles for each shape.
+    return jax.device_put(np.asarray(tensor).astype(jnp.bfloat16), tensor.device)
+
+
+def is_bfloat16(tensor: Any) -> bool:
+    return bool(tensor.dtype == jnp.bfloat16)
+
+
+def copy(tensor: Any) -> Any:
+    return jnp.copy(tensor)
+
+
+def compiled(function: Any) -> Any:
+    return jax.jit(function)
+
+
+def conjugate(tensor: Any) -> Any:
+    """JAX's complex gradients are the conjugates of the spec's."""
+    return tensor.conj() if tensor.dtype.kind == "c" else tensor
+
+
+def vjp(function: Any, *primals: Any) -> Any:
+    out, pullback = jax.vjp(function, *primals)
+    return out, lambda cotangent: [conjugate(gradient) for gradient in pullback(conjugate(cotangent))]
+
+
+def jvp(function: Any, primals: Any, tangents: Any) -> Any:
+    return jax.jvp(function, primals, tangents)
+
+
+def second_order(function: Any, primals: Any, cotangent: Any, tangents: Any) -> Any:
+    _, pullback = jax.vjp(function, *primals)
+    return jax.vjp(pullback, cotangent)[1](tuple(tangents))[0]
+
+
+def along(data: Any, indices: Any, axis: int) -> Any:
+    return (slice(None),) * range(data.ndim)[axis] + (indices,)
+
+
+def components(indices: Any) -> Any:
+    return jnp.unstack(indices, axis=-1)
+
+
+def take(data: Any, indices: Any, axis: int | None, mode: str) -> Any:
+    return jnp.take(data, indices, axis, mode=mode)
+
+
+def take_along_axis(data: Any, indices: Any, axis: int, mode: str) -> Any:
+    return jnp.take_along_axis(data, indices, axis, mode=mode)
+
+
+def put_along_axis(data: Any, indices: Any, updates: Any, axis: int, mode: str) -> Any:
+    return jnp.put_along_axis(data, indices, updates, axis, inplace=False, mode=MODES[mode])
+
+
+def get_tuples(data: Any, indices: Any, mode: str) -> Any:
+    return data.at[components(indices)].get(mode=MODES[mode])
+
+
+def update_tuples(data: Any, indices: Any, updates: Any, reduce: str, mode: str) -> Any:
+    return getattr(data.at[components(indices)], METHODS[reduce])(updates, mode=MODES[mode])
+
+
+def update_along(data: Any, indices: Any, updates: Any, axis: int, reduce: str, mode: str) -> Any:
+    return getattr(data.at[along(data, indices, axis)], METHODS[reduce])(updates, mode=MODES[mode])
+
+
+def update_unique(data: Any, indices: Any, updates: Any, reduce: str) -> Any:
+    return getattr(data.at[components(indices)], METHODS[reduce])(updates, unique_indices=True)
