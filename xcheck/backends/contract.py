@@ -21,9 +21,9 @@ _OPTIONAL_PHASES = frozenset(["forward_mode", "second_order"])
 _DERIVATIVE_FEATURES = with_kinds(["derivative"])
 _INDEX_FEATURES = with_kinds(["negative_index", "outside_index"])
 _BUILT_IN_FEATURES = _INDEX_FEATURES | {"invalid", "empty_axis", "nothing_moved"} | {f"mode={m}" for m in MODE_READINGS}
-_WEIGHTS = {"float32": 6.0, "float64": 2.0, "float16": 1.5, "bfloat16": 1.5}
+_WEIGHTS = {"float32": 6.0, "float64": 2.0, "float16": 1.5, "bfloat16": 1.5, "complex64": 1.0, "int32": 1.0}
 _INDEX_WEIGHTS = {"int64": 5.0, "int32": 3.0}
-_UNPROMISED_WEIGHT = 0.4
+_RARE_WEIGHT, _UNPROMISED_WEIGHT = 0.6, 0.35
 
 
 @dataclass(frozen=True)
@@ -179,4 +179,7 @@ def _forbidden(rules: list[Rule]) -> list[str]:
 
 
 def _weights(held: list[str], promised: list[str] | None, common: dict[str, float]) -> dict[str, float]:
-    return {name: common.get(name, 1) if promised is None or name in promised else _UNPROMISED_WEIGHT for name in held}
+    return {
+        name: common.get(name, _RARE_WEIGHT) if promised is None or name in promised else _UNPROMISED_WEIGHT
+        for name in held
+    }

@@ -64,7 +64,7 @@ class Pace(_Table, kw_only=True):
     cases: Positive = 2000  # the default budget of an API
     patience: Annotated[float, msgspec.Meta(gt=0)] = 1  # CPU seconds after which a small batch is suspected to hang
     min_cases_per_batch: Positive = 1
-    max_cases_per_batch: Positive = 48
+    max_cases_per_batch: Positive = 32
     batches_per_shape: Positive = 1
     shapes_per_signature: Positive = 1  # a signature is the attributes, dtypes, ranks and kind of derivative
     triage_calls: Positive = 400  # the most calls for shrinking a failure, for its trigger, and for refusals in a row
@@ -99,6 +99,7 @@ class Api(Scoped, kw_only=True):
     requires: list[str] = []
     in_place: bool = False
     gradients: list[Literal["data", "updates"]] | None = None
+    compile_options: dict[str, Any] = {}  # keywords for the adapter's `compiled`
 
 
 class _DialectFile(_Table, kw_only=True):

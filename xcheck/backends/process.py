@@ -57,7 +57,7 @@ class Host:
             try:
                 with theirs:
                     self._process = subprocess.Popen(
-                        [backend.python, str(BOOT), str(theirs.fileno())],
+                        [backend.python, str(BOOT), str(theirs.fileno()), "serve"],
                         pass_fds=[theirs.fileno()],
                         env=variables,
                         stdin=subprocess.DEVNULL,
@@ -93,17 +93,21 @@ class Host:
         if self._preloaded:
             self.start()
 
-    def fork(self) -> tuple[int, socket.socket]:
+    def fork(self, target: Message) -> tuple[int, socket.socket]:
         ours, theirs = socket.socketpair()
+        command = b"c" if target["mode"] == "compiled" else b"f"
+        if target["device"] != "cpu" and self.info["import_starts_driver"]:
+            command = b"x"
+            send(ours, setup_message(self.backend))
         with theirs:
             try:
-                return self._fork(theirs), ours
+                return self._fork(command, theirs), ours
             except (OSError, EOFError):
                 self.start()
-                return self._fork(theirs), ours
+                return self._fork(command, theirs), ours
 
-    def _fork(self, channel: socket.socket) -> int:
-        socket.send_fds(self._control, [b"f"], [channel.fileno()])
+    def _fork(self, command: bytes, channel: socket.socket) -> int:
+        socket.send_fds(self._control, [command], [channel.fileno()])
         return int(receive(self._control))
 
     def reap(self, pid: int) -> int:
@@ -152,7 +156,11 @@ class Worker:
                 channel = self._channel()
                 channel.settimeout(3 * cpu_seconds + 0.5)
                 send(channel, request | {"cpu_seconds": cpu_seconds})
-                return usable(receive(channel), self.host.backend, self.target)
+                reply = usable(receive(channel), self.host.backend, self.target)
+                if isinstance(reply, dict) and "last" in reply:
+                    self.retire()
+                    return reply["last"]
+                return reply
             except TimeoutError:
                 self.retire()
                 return Death(True, f"no answer within {3 * cpu_seconds + 0.5:.1f} s")
@@ -166,11 +174,17 @@ class Worker:
 
     def _channel(self) -> socket.socket:
         if self._child is None:
-            self._child = self.host.fork()
+            self._child = self.host.fork(self.target)
             channel = self._child[1]
             channel.settimeout(START_SECONDS)
-            send(channel, self.target)
-            usable(receive(channel), self.host.backend, self.target)
+            try:
+                send(channel, self.target)
+                reply = receive(channel)
+            except (OSError, EOFError):
+                if (code := self.retire()) in _FROM_OUTSIDE:
+                    raise
+                reply = {"fatal": f"its process ended with status {code} before it ran anything"}  # no API's fault
+            usable(reply, self.host.backend, self.target)
         return self._child[1]
 
     def retire(self) -> int:
@@ -237,4 +251,5 @@ def target_message(
         "in_place": in_place,
         "keywords": keywords,
         "additions": additions,
+        "compile_options": {},
     }

@@ -33,7 +33,8 @@ class Examiner:
         self.contract = Contract(unit.backend.dialect, api, self.version, hooks, unit.device, unit.mode)
         self.space = self.contract.space
         extras = (own.keywords, own.pickled) if own else ()
-        self.worker = self.host.worker(target_message(api.call, unit.device, unit.mode, api.in_place, *extras))
+        target = target_message(api.call, unit.device, unit.mode, api.in_place, *extras)
+        self.worker = self.host.worker(target | {"compile_options": api.compile_options})
         self.patience = self.contract.pace.patience
         self.calls = 0
         # What this worker process has run, in case one of those cases is to blame for a later failure.

@@ -51,7 +51,9 @@ def judge(batch: Batch, reply: list[Message], ruling: Ruling, contract: Contract
     verdict = Verdict()
     for group in reply:
         rows, error = group["rows"], group["error"]
-        if error and error[0] == "operands":  # not the API's doing
+        if error and error[0] == "skipped":  # an earlier case of the batch left the device unusable
+            verdict.unchecked.update(rows)
+        elif error and error[0] == "operands":  # not the API's doing
             verdict.refusals |= dict.fromkeys(rows, "operands")
             verdict.unchecked.update(rows)
         elif ruling.status == "must_raise":

@@ -121,7 +121,8 @@ def _call(case: Case, unit: Unit, phase: str, output: str) -> list[str]:
     lines, function = [], unit.api.call
     if unit.mode == "compiled":
         listed = ", ".join(operands)
-        lines.append(f"function = compiled(lambda {listed}: {function}({', '.join([listed, *keywords])}))")
+        options = "".join(f", {name}={value!r}" for name, value in unit.api.compile_options.items())
+        lines.append(f"function = compiled(lambda {listed}: {function}({', '.join([listed, *keywords])}){options})")
         function, keywords = "function", []
     if case.derivative is None:
         return [*lines, f"out = {function}({', '.join(operands + keywords)})", "got = to_numpy(out)"]

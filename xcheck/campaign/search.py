@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from xcheck.campaign.behaviours import observe
+from xcheck.campaign.causes import is_new_cause
 from xcheck.campaign.events import Counted, Found, Listener
 from xcheck.campaign.examiner import Examiner
 from xcheck.campaign.findings import describe, place_of
@@ -23,7 +24,7 @@ from xcheck.generate.recipe import Dice
 from xcheck.generate.space import Size
 from xcheck.spec.case import Batch, Case
 from xcheck.spec.conditions import Condition
-from xcheck.spec.vocabulary import CATEGORICAL, INCIDENTAL, Features, with_kinds
+from xcheck.spec.vocabulary import CATEGORICAL, Features
 
 _REPORT_SECONDS = 0.25
 _MOST_UNCONFIRMED, _MOST_BLAME_HUNTS = 25, 3
@@ -62,20 +63,6 @@ class _Fault:
 
     def explains(self, failure: Failure, features: Features) -> bool:
         return self.diagnosis.failure.family == failure.family and self.diagnosis.trigger.holds(features)
-
-
-def _same_cause(earlier: Diagnosis, later: Diagnosis) -> bool:
-    """Whether two triggers differ only as two samples of one may: by incidental features, or in one category."""
-
-    def split(trigger: Condition) -> tuple[set[Features], set[Features]]:
-        categorical = {term for term in trigger.terms if term <= CATEGORICAL}
-        return categorical, {term for term in trigger.terms if not term <= INCIDENTAL} - categorical
-
-    (categories, features), (other_categories, other_features) = split(earlier.trigger), split(later.trigger)
-    differing = {name.partition("=")[0] for term in categories ^ other_categories for name in term}
-    telling = any(not term <= with_kinds(["derivative"]) for term in features)
-    same_features = earlier.failure.family == later.failure.family and features == other_features
-    return same_features and len(differing) <= telling and "reduce" not in differing
 
 
 class Search:
@@ -234,7 +221,7 @@ class Search:
             self._record(diagnosis)
 
     def _record(self, diagnosis: Diagnosis) -> None:
-        is_new = not any(_same_cause(one.diagnosis, diagnosis) for one in self.faults)
+        is_new = is_new_cause(diagnosis, [one.diagnosis for one in self.faults])
         self.faults.append(_Fault(diagnosis))
         openness = 0 if diagnosis.failure.symptom == "hang" else _LETHAL_OPENNESS if diagnosis.unstable else _OPENNESS
         self.stream.openness[diagnosis.trigger] = openness

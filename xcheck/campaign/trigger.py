@@ -80,6 +80,7 @@ class TriggerSearch:
         self.features = examiner.measure(case.batch)[0] - CATEGORICAL
         self.needed = self.features
         self.proven: Features = frozenset()  # the incidental features that turned out to matter
+        self.entailed: Features = frozenset()  # by the others, and so still worth aiming at
         self.settings: Attrs = case.attrs | {"dtype": case.dtype.name, "index_dtype": case.index_dtype.name}
         self.last_call = examiner.calls + examiner.contract.pace.triage_calls
 
@@ -115,6 +116,7 @@ class TriggerSearch:
             self.proven |= {name} & INCIDENTAL
         elif name in _DERIVABLE and self._has_calls_left():
             self.needed -= {name}
+            self.entailed |= {name}
 
     def _has_calls_left(self) -> bool:
         return self.examiner.calls < self.last_call
@@ -161,7 +163,7 @@ class TriggerSearch:
         dice, draws, misses = Dice(without, category, settings.get(category)), 0, 0
         while misses < _MOST_MISSES and self._has_calls_left():
             extras = [name for name in in_order(self.needed & INCIDENTAL) if dice.chance(0.5 / (1 + misses))]
-            on = settle(required.union(extras), unwanted | self.space.never, dice)
+            on = settle(required.union(extras, self.entailed), unwanted | self.space.never, dice)
             recipe = Recipe(variant, settings["dtype"], settings["index_dtype"], on, unwanted, 2 + draws % 3)
             batch = self._restated(recipe) if category and not draws else self._draw(recipe, dice, draws % 3 == 2)
             measured = self.examiner.measure(batch) if batch is not None and self.space.admits(batch) else []

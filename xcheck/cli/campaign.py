@@ -51,6 +51,7 @@ class CampaignCommand:
         self.config = config.overridden(**{name: asked.get(name) for name in Config.__struct_fields__})
         self.settings = {name: getattr(self.config, name) for name in _SEARCH_SETTINGS}
         self.settings |= {name: asked[name] or [] for name in _LIST_SETTINGS}
+        self.settings["strict"] = self.config.strict
         self.baseline = self._own_baseline()
         self.baselines = [*filter(None, [self.baseline]), *shipped_baselines()]
 

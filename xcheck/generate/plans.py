@@ -18,7 +18,7 @@ from xcheck.spec.dtypes import DTYPES
 from xcheck.spec.vocabulary import LARGE, SIZES, Features, with_kinds
 
 PLANS_PER_DRAW = 24
-RECIPES_PER_PLAN = 12
+RECIPES_PER_PLAN = 12  # at first; later rounds get more from each draw
 
 # How often a plan that has a feature switched on aims at it. The figures are judgement, not theory: rare enough that
 # most cases have only a few features, common enough that every pair meets within a short run.
@@ -108,7 +108,7 @@ def recipes(space: Space, size: Size, dice: Dice) -> Iterator[Recipe]:
     cook = Cook(space, size, dice)
     for round_number in count():
         plans = draw_plans(dice.key + round_number, PLANS_PER_DRAW)
-        for _ in range(RECIPES_PER_PLAN):
+        for _ in range(RECIPES_PER_PLAN * min(1 + round_number, 4)):
             yield from filter(None, map(cook.recipe, plans))
 
 

@@ -38,7 +38,10 @@ class _InlineWorker(Worker):
 
     def ask(self, request: Message, cpu_seconds: float) -> Any:
         self.used = True
-        return usable(server.answer(self.session, request), self.host.backend, self.target)
+        reply = server.answer(self.session, request)
+        if isinstance(reply, dict) and "last" in reply:
+            reply = {"fatal": "an error left the device unusable. Without isolate=False, a new process takes over."}
+        return usable(reply, self.host.backend, self.target)
 
     def retire(self) -> int:
         self.used = False

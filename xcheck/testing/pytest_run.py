@@ -89,6 +89,7 @@ def conclude(session: pytest.Session, kept: list[dict[str, Any]]) -> list[str]:
     try:
         around = RunSurroundings(session.config)
         config = around.config
+        report.settings = {"strict": config.strict}
         baselines = around.baselines(config, shipped=True)
         report.stale = [one for baseline in baselines for one in baseline.stale(results, findings).values()]
         notes += [f"no longer fails: {one.api} with {', '.join(one.trigger)} ({one.file})" for one in report.stale]

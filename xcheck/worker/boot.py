@@ -11,4 +11,4 @@ if __name__ == "__main__":
     spec = importlib.util.spec_from_file_location("xcheck_worker", folder / "__init__.py")
     assert spec is not None
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    importlib.import_module(f"{spec.name}.server").serve(int(sys.argv[1]))
+    getattr(importlib.import_module(f"{spec.name}.server"), sys.argv[2])(int(sys.argv[1]))

@@ -47,6 +47,14 @@ def serve(descriptor: int) -> NoReturn:
         os.killpg(0, signal.SIGKILL)
 
 
+def serve_alone(descriptor: int) -> NoReturn:
+    """A worker that imports the framework for itself, since a driver that has been started does not survive a fork."""
+    channel = socket.socket(fileno=descriptor)
+    channel.setblocking(True)
+    warnings.simplefilter("ignore")
+    _work(channel, load(receive(channel)))
+
+
 def load(setup: Message) -> Any:
     if setup["sys_path"] is not None:
         sys.path[:] = setup["sys_path"]
@@ -73,15 +81,23 @@ def describe(adapter: Any) -> Message:
         "hooks": [name for name, value in vars(adapter).items() if callable(value)],
         "python": platform.python_version(),
         "numpy": np.__version__,
+        "import_starts_driver": getattr(adapter, "IMPORT_STARTS_DRIVER", False),
     }
 
 
 def _obey(control: socket.socket, adapter: Any) -> None:
     command, descriptors, _, _ = socket.recv_fds(control, 1, 1)
-    if command == b"f":
+    if command == b"c" and hasattr(adapter, "prepare_compiler"):  # once here, and not in every worker
+        with contextlib.suppress(Exception):  # the worker will say so
+            adapter.prepare_compiler()
+        gc.freeze()
+    if command in (b"f", b"c", b"x"):
         pid = os.fork()
         if pid == 0:
             control.close()
+            if command == b"x":
+                os.set_inheritable(descriptors[0], True)
+                os.execv(sys.executable, [sys.executable, sys.argv[0], str(descriptors[0]), "serve_alone"])
             _work(socket.socket(fileno=descriptors[0]), adapter)
         os.close(descriptors[0])
         send(control, pid)
@@ -132,9 +148,11 @@ def _work(channel: socket.socket, adapter: Any) -> NoReturn:
 def open_session(adapter: Any, target: Message) -> Session:
     if hasattr(adapter, "prepare"):
         adapter.prepare(target["device"])
-    if target["device"] != "cpu":
-        adapter.to_numpy(adapter.to_tensor(np.zeros(1, np.float32), target["device"]))
-    return Session(adapter, getattr(adapter, target["call"]), target)
+    if target["mode"] == "compiled" and hasattr(adapter, "prepare_compiler"):
+        adapter.prepare_compiler()
+    session = Session(adapter, getattr(adapter, target["call"]), target)
+    session.touch_device()
+    return session
 
 
 def answer(session: Session, request: Message) -> Any:

@@ -20,11 +20,14 @@ def command(folder: Path, format_name: str) -> None:
     from xcheck.report.folder import folder_of, read_report
     from xcheck.report.formats import FORMATS, render
     from xcheck.report.terminal import show_report
+    from xcheck.report.timing_table import show_timings
 
     if format_name not in ("terminal", *FORMATS):
         raise unknown("format", format_name, ("terminal", *FORMATS))
     report = read_report(folder)
     if format_name == "terminal":
-        show_report(options.console(), report, folder_of(folder))
+        show_timings(options.console(), report)
+        if report.results or not report.timings:
+            show_report(options.console(), report, folder_of(folder))
     else:
         click.echo(render(report, format_name).encode(errors="backslashreplace"), nl=False)
