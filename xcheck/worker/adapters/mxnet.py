@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from typing import Any
+from unittest.mock import patch
 
 import mxnet as mx
 
@@ -12,8 +13,26 @@ def version() -> str:
     return str(mx.__version__)
 
 
+def devices() -> list[str]:
+    return ["cpu", "cuda"] if mx.context.num_gpus() else ["cpu"]
+
+
+def find_device(device: str) -> Any:
+    kind, _, number = device.replace("cuda", "gpu").partition(":")
+    if kind not in mx.cpu().devstr2type:
+        raise ValueError("MXNet's devices are cpu and cuda")
+    if kind == "gpu" and int(number or 0) not in range(mx.context.num_gpus()):
+        raise ValueError(f"MXNet sees {mx.context.num_gpus()} GPU(s)")
+    return mx.context.Context(kind, int(number or 0))
+
+
+def check_device(tensor: Any, device: str) -> None:
+    if tensor.context != find_device(device):
+        raise RuntimeError(f"a result is on {tensor.context}")
+
+
 def to_tensor(array: Any, device: str) -> Any:
-    return mx.nd.array(array, dtype=array.dtype)
+    return mx.nd.array(array, None if device == "cpu" else find_device(device), array.dtype)
 
 
 def to_numpy(tensor: Any) -> Any:
@@ -28,6 +47,17 @@ def copy(tensor: Any) -> Any:
 
 def synchronize(tensor: Any) -> None:
     tensor.wait_to_read()
+
+
+def compiled(function: Any) -> Any:
+    class Block(mx.gluon.HybridBlock):  # type: ignore[misc]
+        def hybrid_forward(self, symbols: Any, *operands: Any) -> Any:
+            with patch.multiple(mx, create=True, nd=symbols, np=getattr(symbols, "np", None)):
+                return function(*operands)
+
+    block = Block()
+    block.hybridize()
+    return block
 
 
 def vjp(function: Any, *primals: Any) -> Any:
@@ -65,8 +95,8 @@ def gather_nd(data: Any, indices: Any) -> Any:
     return mx.nd.gather_nd(data, indices)
 
 
-def scatter_nd(data: Any, indices: Any, updates: Any) -> Any:
-    return mx.nd.scatter_nd(updates, indices, data.shape)
+def scatter_nd(data: Any, indices: Any, updates: Any, out_shape: tuple[int, ...]) -> Any:
+    return mx.nd.scatter_nd(updates, indices, getattr(data, "shape", out_shape))  # a symbol has no shape
 
 
 def index_copy(data: Any, indices: Any, updates: Any) -> Any:

@@ -1,14 +1,38 @@
 from __future__ import annotations
 
+import os
+from functools import cache
 from typing import Any
 
 import paddle
 
+IMPORT_STARTS_DRIVER = True  # it counts the GPUs, and a forked process can then use none of them
 REDUCTIONS = {"min": "amin", "max": "amax"}
 
 
 def version() -> str:
     return str(paddle.__version__)
+
+
+def devices() -> list[str]:
+    cards = ["cuda"] if paddle.device.cuda.device_count() else []
+    return ["cpu", *cards, *(paddle.device.get_all_custom_device_type() or ())]
+
+
+def prepare(device: str) -> None:
+    if device != "cpu":
+        paddle.set_flags({"FLAGS_enable_api_kernel_fallback": False})  # or a missing kernel would run on the CPU
+    paddle.set_device(device.replace("cuda", "gpu"))
+
+
+def check_device(tensor: Any, device: str) -> None:
+    if tensor._is_initialized() and str(tensor.place) != f"Place({paddle.get_device()})":
+        raise RuntimeError(f"a result is on {tensor.place}")
+
+
+def synchronize(tensor: Any) -> None:
+    if not tensor.place.is_cpu_place():
+        paddle.device.synchronize()
 
 
 def to_tensor(array: Any, device: str) -> Any:
@@ -35,6 +59,28 @@ def copy(tensor: Any) -> Any:
     return tensor.clone()
 
 
+def compiled(function: Any, unknown: Any = (), tuples: bool = False) -> Any:
+    """The operands named in `unknown` are declared with unknown lengths, but for the length of an index tuple."""
+
+    os.environ["TRANSLATOR_DISABLE_NEW_ERROR"] = "1"  # or the cause comes after a long traceback
+    paddle.set_flags({"FLAGS_call_stack_level": 0})
+
+    def declared(name: str, tensor: Any) -> Any:
+        known = tensor.shape if name not in unknown else tensor.shape[-1:] if tuples and name == "indices" else []
+        return (None,) * (tensor.ndim - len(known)) + tuple(known), tensor.dtype, name, tensor.stop_gradient
+
+    @paddle.jit.not_to_static
+    def traced(operands: Any) -> Any:
+        return function(*operands)
+
+    @cache
+    def program(*specs: Any) -> Any:
+        inputs = [paddle.static.InputSpec(list(shape), *rest) for shape, *rest in specs]
+        return paddle.jit.to_static(traced, [inputs], full_graph=True)
+
+    return lambda *operands: program(*map(declared, ("data", "indices", "updates"), operands))(list(operands))
+
+
 def vjp(function: Any, *primals: Any) -> Any:
     paddle.set_grad_enabled(True)  # a refused second-order pass leaves it off
     for primal in primals:
@@ -50,6 +96,8 @@ def second_order(function: Any, primals: Any, cotangent: Any, tangents: Any) -> 
 
 
 def components(indices: Any) -> Any:
+    if not paddle.in_dynamic_mode():
+        return tuple(paddle.unbind(indices, -1))
     return tuple(paddle.to_tensor(indices.numpy()[..., at], place=indices.place) for at in range(indices.shape[-1]))
 
 

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,33 @@ IMMUTABLE = True
 
 def version() -> str:
     return str(tf.__version__)
+
+
+def devices() -> list[str]:
+    kinds = dict.fromkeys(found.device_type.lower() for found in tf.config.list_physical_devices())
+    return ["cuda" if kind == "gpu" and tf.test.is_built_with_cuda() else kind for kind in kinds]
+
+
+def find_device(device: str) -> str:
+    kind, _, number = device.replace("cuda", "gpu").upper().partition(":")
+    found = tf.config.list_logical_devices(kind)
+    if int(number or 0) not in range(len(found)):
+        raise ValueError(f"TensorFlow sees {len(found)} {kind} device(s)")
+    return str(found[int(number or 0)].name)
+
+
+def prepare(device: str) -> None:
+    if device == "cpu":
+        tf.config.set_visible_devices(tf.config.list_physical_devices("CPU"))  # a visible GPU would be preferred
+    else:
+        os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+        tf.config.set_soft_device_placement(False)  # or an op with no kernel there would run on the CPU
+        tf.device(find_device(device)).__enter__()
+
+
+def check_device(tensor: Any, device: str) -> None:
+    if not tensor.device.endswith(find_device(device)):
+        raise RuntimeError(f"a result was computed on {tensor.device}")
 
 
 def to_tensor(array: Any, device: str) -> Any:
@@ -44,6 +72,10 @@ def copy(tensor: Any) -> Any:
 
 def synchronize(tensor: Any) -> None:
     tf.test.experimental.sync_devices()
+
+
+def compiled(function: Any) -> Any:
+    return tf.function(lambda *operands: function(*operands), jit_compile=True, autograph=False)
 
 
 def vjp(function: Any, *primals: Any) -> Any:

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import os
+from functools import cache
 from typing import Any
 
 import torch
@@ -17,6 +19,16 @@ def version() -> str:
 def devices() -> list[str]:
     accelerator = torch.accelerator.current_accelerator(check_available=True)
     return ["cpu"] + ([accelerator.type] if accelerator else [])
+
+
+def check_device(tensor: Any, device: str) -> None:
+    if tensor.device != torch.empty(0, device=device).device:
+        raise RuntimeError(f"a result is on {tensor.device}")
+
+
+def synchronize(tensor: Any) -> None:
+    if not tensor.is_cpu:
+        torch.accelerator.synchronize(tensor.device)
 
 
 def to_tensor(array: Any, device: str) -> Any:
@@ -46,6 +58,28 @@ def broadcast(tensor: Any, shape: tuple[int, ...]) -> Any:
 
 def copy(tensor: Any) -> Any:
     return tensor.clone()
+
+
+@cache
+def prepare_compiler() -> None:
+    """Do what would cost every fresh worker seconds, and raise if there is no C++ compiler."""
+    os.environ.setdefault("PYTORCH_NVML_BASED_CUDA_CHECK", "1")  # the other way to look for a GPU spoils a fork
+    from torch._inductor import compile_fx, config, cpp_builder, cpu_vec_isa  # noqa: F401
+
+    cpp_builder.get_cpp_compiler()
+    cpu_vec_isa.pick_vec_isa()
+    if torch.accelerator.current_accelerator() is None:  # a compile might start its driver
+        with config.patch(fx_graph_cache=False):
+            compiled(lambda tiny: tiny + 1)(torch.ones(2))  # too small to start threads
+
+
+def compiled(function: Any) -> Any:
+    os.environ.pop("TORCHDYNAMO_DISABLE", None)
+    torch._dynamo.config.disable = torch._dynamo.config.suppress_errors = False
+    torch._dynamo.config.recompile_limit = torch._dynamo.config.accumulated_recompile_limit = 10**6
+    torch._functorch.config.donated_buffer = False  # or there could be no second backward pass
+    torch.fx.experimental._config.use_duck_shape = False  # or lengths that happen to be equal cost a compile
+    return torch.compile(function, fullgraph=True, dynamic=True, options={"compile_threads": 1})
 
 
 def vjp(function: Any, *primals: Any) -> Any:
