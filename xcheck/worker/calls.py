@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, Optional
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,9 @@ from .wire import unpack
 Message = dict[str, Any]
 POSITIONAL = ("data", "indices", "updates")
 _MAX_ERROR_LENGTH = 1500
+_REPEAT_SECONDS = 0.4  # of CPU time
+# The forms and contents of a case's outputs, its error, and the operands that it changed.
+_Outcome = tuple[list[Any], list[bytes], Optional[tuple[str, str, str]], tuple[str, ...]]
 
 
 class _WrongDevice(BaseException):
@@ -28,7 +32,7 @@ class Session:
     def __init__(self, adapter: Any, function: Callable[..., Any], target: Message) -> None:
         self.adapter, self.function = adapter, function
         self.device, self.mode, self.in_place = target["device"], target["mode"], target["in_place"]
-        self.keywords = target["keywords"]
+        self.keywords, self.compile_options = target["keywords"], target["compile_options"]
         if self.keywords is None:
             self.keywords = list(inspect.signature(function).parameters)
         self.is_bfloat16 = getattr(adapter, "is_bfloat16", None)
@@ -38,6 +42,19 @@ class Session:
     def tensor(self, array: NDArray[Any], dtype: str) -> Any:
         tensor = self.adapter.to_tensor(array, self.device)
         return self.adapter.to_bfloat16(tensor) if dtype == "bfloat16" else tensor
+
+    def touch_device(self) -> None:
+        """Raises if the device is not there, or is no longer usable."""
+        if self.device != "cpu":
+            self.adapter.to_numpy(self.adapter.to_tensor(np.zeros(1, np.float32), self.device))
+
+    def is_healthy(self) -> bool:
+        """After a device-side assert, every call on that device raises until the process ends."""
+        try:
+            self.touch_device()
+        except Exception:
+            return False
+        return True
 
     def builder(self, dtype: str, view: str | None) -> Callable[[NDArray[Any]], Any]:
         """What turns one array into a private operand."""
@@ -54,23 +71,32 @@ class Session:
         if self.mode == "eager":
             return call
         if repr(named) not in self._compiled:
-            self._compiled[repr(named)] = self.adapter.compiled(call)
+            self._compiled[repr(named)] = self.adapter.compiled(call, **self.compile_options)
         return self._compiled[repr(named)]
 
     def run(self, request: Message) -> list[Message] | Message:
-        """The outcomes of a batch, as groups of cases whose results can be stacked. Or why the run cannot go on."""
-        run = _Run(self, request)
+        """The outcomes of a batch, as groups of cases whose results can be stacked.
+
+        They come under `last` if this process can run no more. `fatal` says why no other process could either.
+        """
+        try:
+            return self._grouped(request)
+        except _WrongDevice as reason:
+            return {"fatal": str(reason)}
+
+    def _grouped(self, request: Message) -> list[Message] | Message:
         groups: dict[Any, Message] = {}
-        for row in range(request["cases"]):
-            try:
-                forms, contents, error, mutated = run.case(row)
-            except _WrongDevice as reason:
-                return {"fatal": str(reason)}
-            key = (*forms, error and error[:2], mutated)
+        outcomes = _Run(self, request).outcomes(request["cases"], request.get("repeats", 1))
+        for row, (forms, contents, error, mutated), is_repeat in outcomes:
+            key = (*forms, error and error[:2], mutated, is_repeat)
             if key not in groups:
                 groups[key] = {"rows": [], "forms": forms, "contents": [], "error": error, "mutated": mutated}
             groups[key]["rows"].append(row)
             groups[key]["contents"].append(contents)
+            if error and not self.is_healthy():
+                rest = list(range(row + 1, request["cases"]))
+                skipped = [{"rows": rest, "outputs": {}, "error": ("skipped", "", ""), "mutated": ()}] if rest else []
+                return {"last": [*map(_stacked, groups.values()), *skipped]}
         return [_stacked(group) for group in groups.values()]
 
 
@@ -102,7 +128,19 @@ class _Run:
         self.forms: list[tuple[str, Any, tuple[int, ...]]] = []
         self.contents: list[bytes] = []
 
-    def case(self, row: int) -> tuple[list[Any], list[bytes], tuple[str, str, str] | None, tuple[str, ...]]:
+    def outcomes(self, cases: int, repeats: int) -> Iterator[tuple[int, _Outcome, bool]]:
+        """Each row's outcome. With `repeats`, a second one for a row if another run differs: either may be wrong."""
+        for row in range(cases):
+            yield row, (first := self.case(row)), False
+            deadline = time.process_time() + _REPEAT_SECONDS if repeats > 1 else 0
+            for _ in range(repeats - 1):
+                if (again := self.case(row, watch=False))[:2] != first[:2]:
+                    yield row, again, True
+                    break
+                if time.process_time() > deadline:
+                    break
+
+    def case(self, row: int, watch: bool = True) -> _Outcome:
         self.forms, self.contents, self.phase = [], [], "operands"
         try:
             tensors = {name: build(stack[row, ...]) for name, stack, build in self.operands}
@@ -112,7 +150,7 @@ class _Run:
                 self.keep("forward/out", self.call(*arguments))
             else:
                 self.differentiate(arguments, tensors)
-            return self.forms, self.contents, None, self.mutated(tensors, row) if self.watched else ()
+            return self.forms, self.contents, None, self.mutated(tensors, row) if watch and self.watched else ()
         except Exception as error:
             return self.forms, self.contents, (self.phase, type(error).__name__, str(error)[:_MAX_ERROR_LENGTH]), ()
 

@@ -8,7 +8,7 @@ import onnxruntime as ort
 from onnx import TensorProto, helper
 
 OPSET, IR_VERSION = 18, 8
-THREADS = 4  # the default is one for each physical core, and a race needs two
+THREADS = {"count": 4}  # the default is one for each physical core, and a race needs at least two
 PROVIDERS = {"cpu": "CPU", "cuda": "CUDA", "cann": "CANN", "dml": "Dml"}
 PLACE: dict[str, Any] = {}  # a value does not tell the number of its device
 
@@ -42,6 +42,11 @@ def prepare(device: str) -> None:
         session("Gather", (TensorProto.FLOAT, TensorProto.INT64), TensorProto.FLOAT, **PLACE)
 
 
+def set_threads(count: int) -> None:
+    THREADS["count"] = count
+    session.cache_clear()
+
+
 def check_device(tensor: Any, device: str) -> None:
     if tensor.device_name() != device.partition(":")[0]:
         raise RuntimeError(f"a result is on {tensor.device_name()}")
@@ -51,7 +56,7 @@ def synchronize(tensor: Any) -> None:
     """`run` has waited already."""
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=16)
 def session(op: str, types: tuple[int, ...], out_type: int, kind: str, number: int, **attributes: Any) -> Any:
     """A model of one node. Its inputs declare no shape, so it serves every shape and rank."""
     inputs = [helper.make_tensor_value_info(f"x{position}", one, None) for position, one in enumerate(types)]
@@ -59,8 +64,7 @@ def session(op: str, types: tuple[int, ...], out_type: int, kind: str, number: i
     graph = helper.make_graph([node], op, inputs, [helper.make_tensor_value_info("out", out_type, None)])
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
     options = ort.SessionOptions()
-    options.intra_op_num_threads = THREADS
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.intra_op_num_threads = THREADS["count"]
     options.add_session_config_entry("session.disable_cpu_ep_fallback", "0" if kind == "cpu" else "1")
     provider = f"{PROVIDERS[kind]}ExecutionProvider", {} if kind == "cpu" else {"device_id": number}
     return ort.InferenceSession(model.SerializeToString(), options, [provider], enable_fallback=False)

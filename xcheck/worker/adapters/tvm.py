@@ -35,6 +35,10 @@ def prepare(device: str) -> None:
         run(relax.op.add, [x, x])
 
 
+def set_threads(count: int) -> None:
+    tvm.get_global_func("runtime.config_threadpool")(1, count)
+
+
 def check_device(tensor: Any, device: str) -> None:
     if tensor.device != tvm.device(device):
         raise RuntimeError(f"a result is on {tensor.device}")
