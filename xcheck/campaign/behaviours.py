@@ -81,8 +81,6 @@ def attempt(examiner: Examiner, probe: Probe) -> Trial | None:
     if group["error"]:
         phase, name, text = group["error"]
         sample.error = " ".join([f"{name}:", *_NODE_TAG.sub("", text).split()])[:_ERROR_LENGTH]
-        if examiner.unit.device != "cpu" and not features.isdisjoint(_BAD_INPUT):
-            examiner.start_afresh()  # after a device-side assert, every later call would raise too
         return None if phase == "operands" else Trial(frozenset([RAISES]), sample)
     actual = outputs_of(group)["forward/out" if probe.output == "out" else f"backward/{probe.output}"][0, ...]
     if actual.dtype not in DTYPE_OF:

@@ -87,7 +87,10 @@ def measure_diff(sides: tuple[Selection, Selection], emit: Listener) -> Diff:
     right = left if within else _examiners(units[1])
     every_pair = pairs_within(left) if within else pairs_across(left, right)
     order = {name: position for position, name in enumerate(op_names())}
-    pairs = [pair for pair in every_pair if any(map(is_chosen, pair.examiners)) and (not ops or pair.op in ops)]
+    pairs = []
+    for pair in every_pair:
+        if chosen_ops := [examiner.unit.op_name for examiner in pair.examiners if is_chosen(examiner)]:
+            pairs.append(pair if pair.op in chosen_ops else replace(pair, op=chosen_ops[0]))
     pairs.sort(key=lambda pair: order.get(pair.op, len(order)))
     if not pairs:
         labels = " and ".join(dict.fromkeys(side.backends[0] for side in sides))
@@ -197,6 +200,8 @@ def _compare(diff: Diff, pair: Pair, trials: tuple[_Trials, _Trials]) -> None:
             _note_gap(diff, "dtype", refusing[0], pair.examiners[refusing[0]], [about])
         elif working and not (left and right) and topic != BAD_AXIS:
             _note_gap(diff, "input", bool(left), pair.examiners[bool(left)], [topic])
+        elif all(any(trial.unsafe for trial in side.values()) for side in sides):
+            continue  # whether a stray access gives garbage or a crash is luck
         elif parting := [(one, other) for one, other in shared if one.names.isdisjoint(other.names)]:
             # A write that seems dropped is no such thing if the next one kills the process.
             example = min(parting, key=lambda two: (not any(t.unsafe for t in two), EFFECTS.index(_effect(*two))))

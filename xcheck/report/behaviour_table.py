@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from xcheck.campaign.model import Observation, Report, Result, Sample
 from xcheck.generate.probes import DTYPE_TOPICS, INDEX_TOPICS
-from xcheck.report.text import in_op_order, setting_text
+from xcheck.report.text import SettingNames, in_op_order
 
 _TONES = {"raises": "refused", "dies": "unsafe", "hangs": "unsafe", "garbage": "unsafe"}
 
@@ -49,7 +49,8 @@ def behaviour_table(report: Report) -> BehaviourTable:
     observed = [result for result in report.results if result.observations]
     rows: dict[str, dict[str, Row]] = {op: {} for op in in_op_order(result.op for result in observed)}
     dtypes: dict[str, dict[str, dict[str, Observation]]] = {}
-    by_api = {(setting_text(result), result.api): result for result in observed}
+    name_of = SettingNames(report)
+    by_api = {(name_of(result), result.api): result for result in observed}
     for (setting, api), result in by_api.items():
         own = _unlike(result, by_api.get((setting, result.like or "")))
         if any(one.topic in DTYPE_TOPICS for one in own):

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections import Counter
 from functools import cache
 from typing import Any
@@ -28,8 +29,9 @@ def html_page(report: Report) -> str:
     environment = _environment()
     script = environment.get_template("page.js").render()
     results: dict[str, list[Result]] = {}
+    name_of = text.SettingNames(report)
     for result in report.results:
-        results.setdefault(text.setting_text(result), []).append(result)
+        results.setdefault(name_of(result), []).append(result)
     return environment.get_template("page.html").render(
         report=report,
         verdict=text.verdict_of(report),
@@ -38,7 +40,7 @@ def html_page(report: Report) -> str:
         behaviours=behaviour_table(report),
         charts=charts_of(report.timings),
         results=results,
-        settings=list(dict.fromkeys(map(text.setting_text, (*report.results, *report.timings)))),
+        name_of=name_of,
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -49,8 +51,9 @@ def _anchors(report: Report) -> list[str]:
     seen: Counter[str] = Counter()
     anchors = []
     for finding in report.findings:
-        seen[finding.id] += 1
-        anchors.append(finding.id + f"-{seen[finding.id]}" * (seen[finding.id] > 1))
+        name = re.sub("[^0-9a-z]", "_", finding.id)
+        seen[name] += 1
+        anchors.append(name + f"-{seen[name]}" * (seen[name] > 1))
     return anchors
 
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from xcheck.campaign.model import Finding, Report, Result
-from xcheck.campaign.place import Place
+from xcheck.campaign.timing import Timing
 from xcheck.campaign.wording import headline
 from xcheck.errors import printable
 from xcheck.report.finding_text import finding_text, finding_title
-from xcheck.report.text import plural, setting_text, verdict_of, verdict_text
+from xcheck.report.text import SettingNames, plural, verdict_of, verdict_text
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -16,6 +16,7 @@ _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skip
 def junit_xml(report: Report) -> str:
     root = Element("testsuites", name="xcheck")
     suites: dict[str, Element] = {}
+    name_of = SettingNames(report)
 
     def testcase(suite: str, group: str, name: str, seconds: float = 0) -> Element:
         if suite not in suites:
@@ -23,26 +24,27 @@ def junit_xml(report: Report) -> str:
             _add(_add(suites[suite], "properties"), "property", name="seed", value=str(report.seed))
         return _add(suites[suite], "testcase", classname=group, name=name, time=f"{seconds:.6f}")
 
-    def testcase_at(place: Place, name: str, seconds: float = 0) -> Element:
+    def testcase_at(place: Result | Finding | Timing, name: str, seconds: float = 0) -> Element:
         # CI servers follow a test by its class and name, so these hold no release unless the user asked for one.
-        label = getattr(place, "label", "")
-        group = [label.replace(".", "_") if "@" in label else place.backend, place.device, place.mode, place.op]
-        return testcase(setting_text(place), ".".join(group), name, seconds)
+        group = [place.label.partition("=")[0].replace(".", "_") or place.backend, place.device, place.mode, place.op]
+        return testcase(name_of(place), ".".join(group), name, seconds)
 
     strict = report.settings.get("strict") is True
     findings: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     for finding in report.findings:
         for api in (finding.api, *finding.also):
-            findings[setting_text(finding), api].append(finding)
+            findings[name_of(finding), api].append(finding)
     for result in report.results:
-        own = findings.pop((setting_text(result), result.api), [])
+        own = findings.pop((name_of(result), result.api), [])
         _judge(testcase_at(result, result.api, result.seconds), own, strict, result)
     for (_, api), own in findings.items():  # of units that were stopped before they gave a count
         _judge(testcase_at(own[0], api), own, strict, None)
     for timing in report.timings:
         case = testcase_at(timing, f"{timing.workload} {timing.size} {timing.phase}", timing.median)
         if timing.skipped:
-            _add(case, "skipped", message=timing.skipped)
+            _add(
+                case, "failure" if timing.wrong and (strict or not timing.known) else "skipped", message=timing.skipped
+            )
     if not report.complete or verdict_of(report).state == "unchecked":
         _add(testcase("xcheck", "xcheck", "the run"), "error", message=verdict_text(report))
     for element in (root, *suites.values()):

@@ -5,7 +5,17 @@ from xcheck.campaign.wording import headline
 from xcheck.report.charts import charts_of
 from xcheck.report.finding_text import finding_text
 from xcheck.report.markdown import escaped, fenced, table
-from xcheck.report.text import Cell, count_text, duration_text, matrix, plural, setting_text, stale_text, verdict_of
+from xcheck.report.text import (
+    Cell,
+    SettingNames,
+    count_text,
+    duration_text,
+    matrix,
+    plural,
+    setting_text,
+    stale_text,
+    verdict_of,
+)
 
 # GitHub takes 1 MiB for a step's summary, and a reader takes far less.
 _MOST_DETAILED, _MOST_LISTED = 10, 100
@@ -56,10 +66,12 @@ def _listed(findings: list[Finding]) -> str:
 
 
 def _timings(report: Report) -> str:
-    settings = list(dict.fromkeys(map(setting_text, report.timings)))
+    name_of = SettingNames(report)
+    settings = list(dict.fromkeys(map(name_of, report.timings)))
     rows = []
     for workload, charts in charts_of(report.timings).items():
         for chart in charts:
-            times = {setting_text(bar.timing): duration_text(bar.timing.median) for bar in reversed(chart.bars)}
+            times = {name_of(one): "known fault" if one.known else "**failed**" for one in chart.skipped if one.wrong}
+            times |= {name_of(bar.timing): duration_text(bar.timing.median) for bar in chart.bars}
             rows.append([escaped(f"{workload}, {chart.size}, {chart.phase}"), *(times.get(s, "-") for s in settings)])
     return table(["workload", *map(escaped, settings)], rows)

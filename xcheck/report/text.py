@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from xcheck.campaign.model import Finding, Report, Result, Sample, Stale
+from xcheck.campaign.timing import Timing
 from xcheck.errors import printable
 from xcheck.spec.casefile import MAX_RANK, Operand, StoredCase
 from xcheck.spec.ops import DEFAULTS, op_names
@@ -105,6 +106,23 @@ def setting_text(place: Setting) -> str:
     return " ".join([place.backend, place.version, *unusual])
 
 
+class SettingNames:
+    """The settings of a report. Two builds of one release get a number, so that they never share a column."""
+
+    def __init__(self, report: Report) -> None:
+        self._labels: dict[str, list[str]] = {}
+        self.labels: dict[str, str] = {}  # by name: the backend as it was typed
+        places: list[Result | Finding | Timing] = [*report.results, *report.findings, *report.timings]
+        for place in places:
+            if place.label not in (builds := self._labels.setdefault(setting_text(place), [])):
+                builds.append(place.label)
+                self.labels[self(place)] = place.label
+
+    def __call__(self, place: Result | Finding | Timing) -> str:
+        number = self._labels[setting_text(place)].index(place.label) + 1
+        return setting_text(place) + f" #{number}" * (number > 1)
+
+
 def rate_text(finding: Finding) -> str:
     return "" if finding.shown == finding.runs else f"shows in {finding.shown} of {finding.runs} runs"
 
@@ -125,8 +143,11 @@ def is_web_address(link: str) -> bool:
 
 
 def duration_text(seconds: float) -> str:
-    unit, size = next((one for one in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)) if seconds >= one[1]), ("ns", 1e-9))
-    return f"{seconds / size:.{0 if seconds >= 100 * size else 1 if seconds >= 10 * size else 2}f} {unit}"
+    """With three digits."""
+    rounded = float(f"{seconds:.3g}")
+    unit, size = next((one for one in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)) if rounded >= one[1]), ("ns", 1e-9))
+    number = round(rounded / size, 2)
+    return f"{number:.{0 if number >= 100 else 1 if number >= 10 else 2}f} {unit}"
 
 
 def stale_text(stale: Stale) -> str:
@@ -165,9 +186,10 @@ class Matrix:
 
 def matrix(report: Report) -> Matrix:
     cells: dict[tuple[str, str], Cell] = {}
+    name_of = SettingNames(report)
 
     def cell(place: Result | Finding) -> Cell:
-        return cells.setdefault((place.op, setting_text(place)), Cell())
+        return cells.setdefault((place.op, name_of(place)), Cell())
 
     for result in report.results:
         if not result.skipped:
@@ -194,11 +216,12 @@ def verdict_of(report: Report) -> Verdict:
     unfinished = "" if report.complete else " Not finished."
     state = "new" if new else "ok" if report.complete and (ran or timed) else "unchecked"
     if report.timings and not report.results and not report.findings:
-        skipped = len(report.timings) - timed
+        failed = sum(timing.wrong and not timing.known for timing in report.timings)
         workloads = plural(len({timing.workload for timing in report.timings}), "workload")
-        backends = plural(len({setting_text(timing) for timing in report.timings}), "backend")
-        headline = plural(timed, "timing") + f", {skipped} skipped" * bool(skipped)
-        return Verdict(state, headline, f"{workloads} on {backends} in {report.seconds:.0f} s.{unfinished}")
+        backends = plural(len(SettingNames(report).labels), "backend")
+        headline = plural(timed, "timing") + f", {failed} failed and not timed" * bool(failed)
+        detail = f"{workloads} on {backends} in {report.seconds:.0f} s.{unfinished}"
+        return Verdict("new" if failed else state, headline, detail)
     headline = f"{plural(new, 'new finding') if new else 'No new findings'}, {known} known"
     checked = f"{plural(sum(result.cases for result in ran), 'case')} on {plural(len(ran), 'API')}"
     detail = f"{checked} in {report.seconds:.0f} s, seed {report.seed}.{unfinished}"
