@@ -85,6 +85,7 @@ class Bench:
             return
         timing.samples.append(times["call"])
         timing.reference.append(times["reference"])
+        timing.load += (times["load"] - timing.load) / len(timing.samples)
         trial.copies.setdefault(phase, []).append(times["copy"])
         timing.low, timing.median, timing.high = np.quantile(timing.samples, (0.25, 0.5, 0.75)).tolist()
         timing.gigabytes_per_second = job.traffic[phase] / timing.median / 1e9

@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import dataclass, field
-from statistics import NormalDist, median
+from statistics import fmean, median
 
 from xcheck.campaign.compare import Counterparts
 from xcheck.campaign.model import Report
 from xcheck.campaign.timing import Timing
 
 _FEWEST_ROUNDS = 5
-_CHANCE = 0.01  # that noise alone ranks the samples so far apart
+_SEPARATION = 0.95  # the share of all pairs of rounds, one from each run, that must agree
+# Waiting for a core is taken out of a time, but the caches that others empty are not. This allowance is empirical.
+_LOAD_EXPONENT = 0.25
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,14 @@ class Shifts:
     faster: list[Shift] = field(default_factory=list)
     unclear: list[Shift] = field(default_factory=list)  # slower, but not beyond the noise
     broken: list[Timing] = field(default_factory=list)  # timed before, and wrong now
+    load: float = 1  # of the busier run
     left_out: dict[str, int] = field(default_factory=dict)  # the earlier timings with nothing to compare, by reason
 
 
 def compare_timings(earlier: Report, later: Report, threshold: float) -> Shifts:
     shifts, counterparts = Shifts(), Counterparts(later.timings)
+    loads = _load(earlier), _load(later)
+    shifts.load, busier = max(loads), loads[1] / loads[0]
     for before in (timing for timing in earlier.timings if not timing.skipped):
         afters: list[Timing | None] = [*counterparts.of(before)]
         for after in afters or [None]:
@@ -44,9 +49,9 @@ def compare_timings(earlier: Report, later: Report, threshold: float) -> Shifts:
             elif after is not None:
                 shifts.compared += 1
                 shift = Shift(before, after)
-                if _is_slower(after, before, threshold):
+                if _is_slower(after, before, busier, threshold):
                     shifts.slower.append(shift)
-                elif _is_slower(before, after, threshold):
+                elif _is_slower(before, after, 1 / busier, threshold):
                     shifts.faster.append(shift)
                 elif shift.ratio >= threshold:
                     shifts.unclear.append(shift)
@@ -66,19 +71,17 @@ def _obstacle(before: Timing, after: Timing | None) -> str:
     return "" if all(0 < time < math.inf for time in times) else "with an impossible time"
 
 
-def _is_slower(slow: Timing, fast: Timing, threshold: float) -> bool:
+def _load(report: Report) -> float:
+    return max(1, median([timing.load for timing in report.timings if timing.samples] or [1]))
+
+
+def _is_slower(slow: Timing, fast: Timing, busier: float, threshold: float) -> bool:
     """Noise only ever adds time, and seldom to every round. A real slowdown moves the best rounds with the rest."""
     drift = median(slow.reference) / median(fast.reference) if slow.reference and fast.reference else 1
-    samples = [sample / max(1, drift) for sample in slow.samples]
+    allowance = max(1, drift) * max(1, busier) ** _LOAD_EXPONENT
+    samples = [sample / allowance for sample in slow.samples]
     return (
         median(samples) >= threshold * median(fast.samples)
         and min(samples) >= threshold * min(fast.samples)
-        and _chance_of_ranks(samples, fast.samples) <= _CHANCE
+        and fmean(one > other for one in samples for other in fast.samples) >= _SEPARATION
     )
-
-
-def _chance_of_ranks(higher: list[float], lower: list[float]) -> float:
-    """The one-sided Mann-Whitney test, in its normal approximation."""
-    pairs = len(higher) * len(lower)
-    wins = sum(one > other for one in higher for other in lower)
-    return 1 - NormalDist(pairs / 2, math.sqrt(pairs * (len(higher) + len(lower) + 1) / 12)).cdf(wins - 0.5)

@@ -12,6 +12,7 @@ from xcheck.campaign.coverage import sets_inside
 from xcheck.campaign.model import Finding, Observation, Report, Result
 from xcheck.campaign.tally import cleared_key
 from xcheck.campaign.timing import Timing
+from xcheck.generate.probes import ACCEPTS
 from xcheck.spec.conditions import Condition
 from xcheck.spec.vocabulary import VOCABULARY
 
@@ -58,8 +59,8 @@ class Changed:
 
     @property
     def breaks(self) -> bool:
-        """Nobody can have relied on a crash or on garbage."""
-        return self.before.behaviour not in _UNCHECKED_ACCESS
+        """Nobody can have relied on a crash or on garbage, and the right answer for a valid input harms nobody."""
+        return self.before.behaviour not in _UNCHECKED_ACCESS and self.after.behaviour != ACCEPTS
 
 
 @dataclass

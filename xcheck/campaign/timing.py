@@ -27,4 +27,5 @@ class Timing(Place, kw_only=True):
     known: bool = False  # whether a known fault explains that
     in_place: bool = False
     digest: str = ""  # of the case, so that only like is compared with like
+    load: float = 1  # wall-clock time over own time while it was sampled: 1 on an idle machine
     reference: list[float] = []  # beside each sample, the time of a fixed task that uses no framework

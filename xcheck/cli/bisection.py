@@ -52,9 +52,11 @@ class BisectCommand:
             "fix": [release for release in releases if release > start],
             "origin": [release for release in releases if release < start][::-1],
         }
+        if not any(sides.values()):
+            raise UsageError(f"there is no other release of {finding.backend} than {start} to try")
         show_wrapped(self.console, "", f"{finding_title(finding)} · {finding.when}", "bold", hang=2)
         try:
-            if (own := self._attempt(start)).state == "passes":
+            if self._attempt(start).state == "passes":
                 raise XcheckError(
                     f"the case of {finding.id} passes on the release {start}, so the fault needs the build or the "
                     "--import that it was found with"
@@ -64,8 +66,8 @@ class BisectCommand:
             }
         finally:
             self._say_disk_use()
-        if all(outcome.state == "skipped" for outcome in self.outcomes[1:] or [own]):
-            raise XcheckError("none of the releases could tell")
+        if all(outcome.state == "skipped" for outcome in self.outcomes[1:]):
+            raise XcheckError("none of the other releases could tell")
         for side, edge in reversed(edges.items()):
             show_wrapped(self.console, "", _conclusion(finding.backend, side, edge, bool(sides[side])), "bold")
 

@@ -12,6 +12,9 @@ from xcheck.report.finding_text import finding_title
 from xcheck.report.terminal import plain, show_finding, show_wrapped
 from xcheck.report.text import GAP, duration_text, outcome_text, plural, probe_text, setting_text
 
+_MOST_UNCLEAR = 8
+_BUSY = 1.2
+
 
 def show_changes(console: Console, changes: Changes, later: Path) -> None:
     for title, style, notes in (("Not retested", "yellow", changes.not_retested), ("Fixed", "green", changes.fixed)):
@@ -52,9 +55,11 @@ def _show_behaviour(console: Console, change: Changed) -> None:
 
 
 def show_shifts(console: Console, shifts: Shifts) -> None:
+    unclear = sorted(shifts.unclear, key=lambda one: one.ratio)[-_MOST_UNCLEAR:]
+    cut = f" (the worst {len(unclear)} of {len(shifts.unclear)})" * (len(unclear) < len(shifts.unclear))
     groups = (
         ("Faster", "bold green", shifts.faster),
-        ("Slower, but within the noise", "bold", shifts.unclear),
+        (f"Slower, but within the noise{cut}", "bold", unclear),
         ("Slower", "bold red", shifts.slower),
     )
     for title, style, group in groups:
@@ -90,6 +95,8 @@ def show_summary(console: Console, reports: tuple[Report, Report], changes: Chan
     notes += [f"Not compared: {plural(count, 'timing')} {why}." for why, count in shifts.left_out.items()]
     if shifts.compared and earlier.machine != later.machine:
         notes.append("The two runs were made on different machines or systems, which changes times too.")
+    if shifts.compared and shifts.load > _BUSY:
+        notes.append("The machine was busy with other work, which can hide a slowdown.")
     for note in notes:
         show_wrapped(console, "", note, "yellow")
     lines = []

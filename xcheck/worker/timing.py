@@ -2,28 +2,20 @@
 
 from __future__ import annotations
 
-import contextlib
 import gc
-import math
-import os
-import statistics
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from time import perf_counter, thread_time
+from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from .calls import POSITIONAL, Message, Session
+from .clock import sample
 from .wire import unpack
 
-_BLOCK_SECONDS = 0.002  # short enough that most blocks run undisturbed
-_WAITS_PER_BLOCK, _LONGEST_BLOCK_SECONDS = 30, 0.1  # a block ends with a wait, which should cost little beside it
-_FEWEST_BLOCKS, _MOST_BLOCKS = 3, 7
-_SAMPLE_SECONDS = 0.02
-_REFERENCE_BYTES = 2**22
-_OWN_SCHEDSTAT = Path("/proc/thread-self/schedstat")
+_REFERENCE_BYTES = 2**24
 
 
 def timing(session: Session, request: Message) -> Message:
@@ -68,10 +60,12 @@ def _time_pass(session: Session, request: Message, phase: str, traffic: int) -> 
     first = perf_counter() - start
     if request["first_only"]:
         return {"first": first}
-    times = {"call": _sample(call, wait), "reference": _sample(_reference, lambda result: None), "copy": 0.0}
+    seconds, load = sample(call, wait)
+    reference, _ = sample(partial(_reference, traffic // 2), lambda result: None)
+    times = {"call": seconds, "load": load, "reference": reference, "copy": 0.0}
     if hasattr(adapter, "copy"):
         source = adapter.to_tensor(np.ones(max(1, traffic // 8), np.float32), session.device)  # read once, written once
-        times["copy"] = _sample(lambda: [adapter.copy(source)], wait)
+        times["copy"], _ = sample(lambda: [adapter.copy(source)], wait)
     return times
 
 
@@ -109,59 +103,13 @@ def _waiter(session: Session) -> Callable[[Any], None]:
     return wait
 
 
-def _sample(call: Callable[[], Any], wait: Callable[[Any], None]) -> float:
-    """Seconds per call: the median over a few blocks of calls."""
-    result = call()
-    wait(result)
-    idle = min(_block(partial(list, result), wait, 1) for _ in range(2))
-    del result
-    wanted = min(max(_BLOCK_SECONDS, _WAITS_PER_BLOCK * idle), _LONGEST_BLOCK_SECONDS)
-    calls = 1
-    while (seconds := _block(call, wait, calls)) < wanted / 2:
-        calls = min(10 * calls, math.ceil(calls * wanted / seconds))
-    blocks = min(max(_FEWEST_BLOCKS, int(_SAMPLE_SECONDS / seconds)), _MOST_BLOCKS)
-    return statistics.median([seconds, *(_block(call, wait, calls) for _ in range(blocks - 1))]) / calls
-
-
-def _block(call: Callable[[], Any], wait: Callable[[Any], None], calls: int) -> float:
-    """Wall-clock seconds, less the time for which other programs kept this one off the CPU."""
-    others = [task / "schedstat" for task in Path("/proc/self/task").glob("*") if task.name != str(os.getpid())]
-    before = list(map(_usage, others))
-    start, own = _now()
-    for _ in range(calls - 1):
-        call()
-    wait(call())
-    end, own_since = _now()
-    ran, queued = (np.array([own_since, *map(_usage, others)]) - [own, *before]).T.tolist()
-    seconds = end - start
-    # Threads may have queued at the same time, so their delays cannot be added. One longer than the block began before.
-    delay = max((one for one in queued if one < seconds), default=0)
-    return float(min(seconds, max(seconds - max(delay, 0), *ran)))
-
-
-def _now() -> tuple[float, tuple[float, float]]:
-    """The clock and this thread's usage, with no preemption between the readings."""
-    while True:
-        queued, now, ran = _usage(_OWN_SCHEDSTAT)[1], perf_counter(), thread_time()
-        if _usage(_OWN_SCHEDSTAT)[1] == queued:
-            return now, (ran, queued)
-
-
-def _usage(schedstat: Path) -> tuple[float, float]:
-    """Seconds that a thread has run, and has been ready to run without a core. Only Linux says."""
-    with contextlib.suppress(OSError):
-        ran, queued, _ = schedstat.read_bytes().split()
-        return int(ran) / 1e9, int(queued) / 1e9
-    return 0.0, 0.0
-
-
 @cache
-def _reference_buffers() -> tuple[bytearray, bytearray]:
-    return bytearray(b"x") * _REFERENCE_BYTES, bytearray(b"y") * _REFERENCE_BYTES
+def _reference_buffers() -> tuple[memoryview, memoryview]:
+    return memoryview(bytearray(b"x") * _REFERENCE_BYTES), memoryview(bytearray(b"y") * _REFERENCE_BYTES)
 
 
-def _reference() -> list[int]:
-    """Some interpreting and some moving of memory. No framework takes part, so only the machine can slow it."""
+def _reference(size: int) -> list[int]:
+    """Some interpreting, and a move of as much memory as the job's. Only the machine can slow it: it has no framework."""
     source, target = _reference_buffers()
-    target[:] = source
-    return [sum(number * number for number in range(2000))]
+    target[:size] = source[:size]
+    return [sum(number * number for number in range(1000))]
