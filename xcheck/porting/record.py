@@ -35,7 +35,8 @@ def record(
     # Absolute, since the user's code may change the working directory.
     recorder = Recorder(Path(folder).absolute(), recording, overwrite, max_megabytes)
     try:
-        with IndexingMode(recorder):
+        # torch.compile skips what it meets under a dispatch mode, and without this it would do so for good.
+        with torch.compiler.set_stance("force_eager"), IndexingMode(recorder):
             yield recording
     except BaseException as error:
         recording.complete = isinstance(error, SystemExit) and not error.code

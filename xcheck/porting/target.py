@@ -32,7 +32,8 @@ class Attempt:
     died: bool = False
     unspecified: bool = False
     mutated: str = ""
-    known: Entry | None = None
+    known: Entry | None = None  # the fault that it ran into
+    nearby: Entry | None = None  # or one that the call could run into: a race does not show every time
 
 
 class Target:
@@ -90,7 +91,12 @@ class Target:
             if ruling.status != "not_run":
                 failure = judge(case.batch, reply, ruling, examiner.contract).failures.get(0)
         examiner.start_afresh()  # an unspecified input, or a fault, may have damaged the process
-        attempt.known = None if failure is None else _known(examiner.unit, failure, features)
+        entries = _known_faults(examiner.unit, features)
+        if failure is None:
+            attempt.nearby = next((entry for entry in entries if entry.symptom == "wrong" and entry.trigger), None)
+        else:
+            families = (failure.family, (failure.phase, None))
+            attempt.known = next((entry for entry in entries if (entry.phase, entry.symptom) in families), None)
         return attempt
 
 
@@ -125,14 +131,9 @@ def _distance(examiner: Examiner, restatement: Restatement, case: Case, api: str
     )
 
 
-def _known(unit: Unit, failure: Failure, features: Features) -> Entry | None:
+def _known_faults(unit: Unit, features: Features) -> list[Entry]:
+    """Those whose trigger holds, the narrowest first."""
+    place = unit.backend.name, (unit.api.name, unit.api.like), unit.device, unit.mode
     entries = (entry for baseline in shipped_baselines() for entry in baseline.entries)
-    matching = (
-        entry
-        for entry in entries
-        if entry.covers(unit.backend.name, (unit.api.name, unit.api.like), unit.device, unit.mode)
-        and entry.phase == failure.phase
-        and entry.symptom in (None, failure.symptom)
-        and entry.condition.holds(features)
-    )
-    return min(matching, key=lambda entry: -len(entry.trigger), default=None)
+    holding = (entry for entry in entries if entry.covers(*place) and entry.condition.holds(features))
+    return sorted(holding, key=lambda entry: -len(entry.trigger))

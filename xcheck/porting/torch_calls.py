@@ -36,7 +36,7 @@ class IndexingMode(TorchDispatchMode):  # type: ignore[misc]
         super().__init__()
         self.recorder, self.pid = recorder, os.getpid()
         self.origins = Origins("torch", ("torch._compile", "torch._dynamo", "torch._ops"))
-        self.wrapped: tuple[object, Any] | None = None
+        self.wrapped: tuple[object, Any, Any] | None = None  # the last remainder: its instruction, input and result
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
@@ -44,19 +44,19 @@ class IndexingMode(TorchDispatchMode):  # type: ignore[misc]
         # A data loader's forked workers inherit the mode, and must not write into the folder.
         if (name in _TRANSLATIONS or name in _OTHER_INDEXING or name == "remainder") and os.getpid() == self.pid:
             arguments = dict(zip((one.name for one in func._schema.arguments), args, strict=False)) | (kwargs or {})
-            self._note(name, arguments)
+            self._note(name, arguments, result)
         return result
 
-    def _note(self, name: str, arguments: dict[str, Any]) -> None:
+    def _note(self, name: str, arguments: dict[str, Any], result: Any) -> None:
         if torch._C._current_graph_task_id() != -1:
             self.recorder.recording.backward_calls += name != "remainder"
             return
         wrapped, self.wrapped = self.wrapped, None
         if name == "remainder":
-            self.wrapped = _instruction(), arguments["self"]
+            self.wrapped = _instruction(), arguments["self"], result
             return
         # take_along_dim arrives as a remainder and a gather from one instruction. The first has the user's indices.
-        if name == "gather" and wrapped is not None and wrapped[0] == _instruction():
+        if name == "gather" and wrapped and wrapped[2] is arguments["index"] and wrapped[0] == _instruction():
             name, arguments = "take_along_dim", arguments | {"indices": wrapped[1]}
         origin = self.origins.of(sys._getframe())
         if name in _OTHER_INDEXING:

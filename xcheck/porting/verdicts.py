@@ -63,6 +63,8 @@ def verdict_on(attempt: Attempt | None, case: Case, backend: str, expected: Outp
     if attempt.known and word != "same":
         word = "known fault"
         details.append(f"{attempt.known.reason} {attempt.known.link}".strip())
+    elif attempt.nearby and word == "same" and not attempt.error:
+        details.append(f"a known fault did not show this time, but may: {attempt.nearby.reason}")
     elif attempt.unspecified and not attempt.error:
         details.append("its docs leave this input unspecified")
     outputs = {name: shown(array) for name, array in attempt.outputs.items()}

@@ -67,7 +67,7 @@ def show_left_out(console: Console, recording: Recording) -> None:
         for one in recording.left_out
     ]
     if recording.backward_calls:
-        text = "made in backward passes; each recorded call brings its own gradient"
+        text = "made in backward passes; `try` checks the gradients of the recorded calls"
         rows.append((plain(plural(recording.backward_calls, "call")), plain(text)))
     if not recording.complete:
         rows.append((Text(), plain("all that came later: the recorded code did not run to its end")))

@@ -35,6 +35,7 @@ def command(out: Path, overwrite: bool, max_megabytes: float, script: str, argum
     from xcheck.report.text import plural
     from xcheck.report.trial_text import show_recording
 
+    script = str(Path(script).absolute())  # as Python gives it in __file__
     console, recording = options.console(stderr=True), None
     try:
         with record(out, overwrite=overwrite, max_megabytes=max_megabytes) as recording:

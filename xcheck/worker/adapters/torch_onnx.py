@@ -21,11 +21,13 @@ PRELOAD = (
     "torch._dynamo.backends.cudagraphs",
     "torch._dynamo.backends.debugging",
     "torch._dynamo.repro.after_dynamo",
+    "torch._inductor.sizevars",
     "sympy.tensor.tensor",
     "networkx",
 )
 REDUCTIONS = {"add": "sum", "mul": "prod", "mean": "mean", "min": "amin", "max": "amax"}
 OPEN_SESSIONS = 16  # each has threads of its own
+THREADS = {"count": 0}  # for each session; 0 is one for each core
 
 
 def version() -> str:
@@ -36,6 +38,10 @@ def version() -> str:
 def prepare(device: str) -> None:
     if device != "cpu":
         raise ValueError("exported models are run on the CPU only")
+
+
+def set_threads(count: int) -> None:
+    THREADS["count"] = count
 
 
 def to_tensor(array: Any, device: str) -> Any:
@@ -87,6 +93,17 @@ def narrowed(program: Any, tensors: Any) -> list[tuple[int, ...]] | None:
     return [tuple(length if str(name) in clashing else 2 for name, length in shape) for shape in declared]
 
 
+@functools.lru_cache(OPEN_SESSIONS)
+def on_cpu(program: Any) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = THREADS["count"]
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle threads must not burn CPU time
+    program.initialize_inference_session(
+        lambda model: onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    )
+    return program
+
+
 def in_onnx(function: Any, *tensors: Any) -> Any:
     """Run the most general export that takes these shapes. Most functions have one that takes them all."""
     dtypes = [tensor.dtype for tensor in tensors]
@@ -95,7 +112,7 @@ def in_onnx(function: Any, *tensors: Any) -> Any:
         program = export(function, list(zip(shapes, dtypes)))
     if narrowed(program, tensors):
         program = export(function, [(tuple(tensor.shape), tensor.dtype) for tensor in tensors])
-    return program(*tensors)[0]
+    return on_cpu(program)(*tensors)[0]
 
 
 class _Exports:
