@@ -1,7 +1,7 @@
 """What a careful person writes with stock Hypothesis for any kernel of the catalogue.
 
-It draws hnp.arrays of the dtypes and the attributes that the kernel takes, with negative and repeated indices, and holds
-value and gradients to a reference with assert_allclose.
+It draws hnp.arrays of the dtypes and the attributes that the kernel takes, with negative and repeated indices, and
+holds value and gradients to a reference with assert_allclose.
 """
 
 import inspect

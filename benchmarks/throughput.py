@@ -48,7 +48,7 @@ def cpu_seconds(backend, api, cases, seed):
 
 
 def census(backend, api, cases, seed):
-    """The unit, its distinct and non-empty cases with whether each had a gradient checked, its shapes, and its calls."""
+    """The unit; its distinct, non-empty cases, with whether each had a gradient checked; its shapes; its calls."""
     resolved = resolve(backend)
     unit = Unit(resolved, resolved.dialect.find(api)[0])
     distinct, shapes, calls = {}, set(), []

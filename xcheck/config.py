@@ -20,6 +20,10 @@ class Config(msgspec.Struct, frozen=True):
     out: str | None = None  # the folder that gets a new report folder for each run
     strict: bool = False
 
+    @property
+    def root(self) -> Path:
+        return Path(self.out or "reports")
+
     def overridden(self, **given: object) -> "Config":
         """With the options that were given on a command line. A budget there replaces either budget here."""
         changes = {name: value for name, value in given.items() if value is not None}

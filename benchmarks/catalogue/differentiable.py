@@ -10,7 +10,7 @@ NAMES = {"add": "sum", "mul": "prod", "max": "amax", "min": "amin"}
 
 
 def _function(forward, backward, jvp=None):
-    """An autograd function of (data, updates). `backward` gets the context, the cotangent, both operands and the result."""
+    """An autograd function of (data, updates). `backward` gets the context, the cotangent, these and the result."""
 
     class Kernel(torch.autograd.Function):
         @staticmethod

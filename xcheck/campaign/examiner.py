@@ -15,11 +15,12 @@ from xcheck.campaign.unit import Unit
 from xcheck.generate.features import measure
 from xcheck.oracle.values import reduces
 from xcheck.spec.case import Batch, Case
-from xcheck.spec.vocabulary import Features
+from xcheck.spec.vocabulary import SIZES, Features
 from xcheck.worker.calls import Message
 
 FIRST_CALL_SECONDS = 20  # a first call may import or compile
 _SECONDS_PER_ELEMENT = 1e-5  # times the patience: enough for a kernel that is a loop in Python
+_RACE_REPEATS = 200  # a call is far cheaper than judging it, and the worker sends back only an answer that differs
 _HISTORY_BATCHES, _HISTORY_ELEMENTS = 1500, 2**22
 
 
@@ -75,7 +76,7 @@ class Examiner:
         if self.worker.is_fresh:
             self.history, self._history_elements = [], 0
 
-    def send(self, batch: Batch, haste: float = 1) -> list[Message] | Death:
+    def send(self, batch: Batch, haste: float = 1, repeats: int = 1) -> list[Message] | Death:
         """The worker's raw reply. It gets the usual patience, divided by `haste`."""
         if self.worker.is_fresh:
             self.history, self._history_elements = [], 0
@@ -85,14 +86,15 @@ class Examiner:
         seconds = self.patience * (1 + elements * _SECONDS_PER_ELEMENT) / haste
         self.calls += 1
         first, start = self.calls == 1, time.perf_counter()
-        reply: list[Message] | Death = self.worker.ask(request_for(batch), max(seconds, FIRST_CALL_SECONDS * first))
+        request = request_for(batch) | {"repeats": repeats}
+        reply: list[Message] | Death = self.worker.ask(request, max(seconds, FIRST_CALL_SECONDS * first))
         if first and not isinstance(reply, Death):
             self.patience = max(self.patience, 2 * (time.perf_counter() - start))
         return reply
 
     def examine(self, batch: Batch, ruling: Ruling, haste: float = 1) -> Verdict:
         """If the worker dies, every row fails: which of them killed it is not known."""
-        reply = self.send(batch, haste)
+        reply = self.send(batch, haste, _RACE_REPEATS if self.may_race(batch) else 1)
         if not isinstance(reply, Death):
             return judge(batch, reply, ruling, self.contract)
         rows = list(range(len(batch)))
@@ -108,8 +110,13 @@ class Examiner:
         verdict.fail([row for row in rows if row not in verdict.unchecked], _died(reply, phase))
         return verdict
 
+    def may_race(self, batch: Batch) -> bool:
+        crowded = len(batch) == 1 and batch.indices.size >= SIZES[-1] and "contention" in self.measure(batch)[0]
+        return crowded and (batch.reduce != "assign" or batch.derivative is not None)
+
     def examine_case(self, case: Case, ruling: Ruling, runs: int = 1, haste: float = 1) -> Verdict:
         """The same case `runs` times over, in one process."""
+        runs = 1 if self.may_race(case.batch) else runs  # the worker repeats that by itself
         stacks = {name: np.repeat(stack, runs, axis=0) for name, stack in case.batch.operands.items()}
         return self.examine(case.batch if runs == 1 else case.batch.with_operands(stacks), ruling, haste)
 

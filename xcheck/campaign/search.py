@@ -96,7 +96,9 @@ class Search:
         examiner, space = self.examiner, self.examiner.space
         if self.unit.own and not examiner.contract.has_silences:
             return
-        probes = chain(other_probes(space) if examiner.contract.pace.all_probes else (), index_probes(space))
+        pace = examiner.contract.pace
+        wanted = pace.all_probes and not (self.unit.api.like and pace.batches_per_shape > 1)  # a shape is a compile
+        probes = chain(other_probes(space) if wanted else (), index_probes(space))
         self.result.observations = observe(examiner, probes)
         examiner.contract.learn({one.topic: one.behaviour for one in self.result.observations})
 
@@ -217,6 +219,8 @@ class Search:
             self.examiner.start_afresh()
         if diagnosis is None:
             self.result.unconfirmed += 1
+        elif self.examiner.rule_on(diagnosis.case).status == "unspecified" and not diagnosis.case.derivative:
+            self.stream.openness[diagnosis.trigger] = 0  # the docs allow it even to do damage
         elif not any(one.diagnosis.trigger.holds(diagnosis.features) for one in self.faults):
             self._record(diagnosis)
 

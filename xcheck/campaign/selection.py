@@ -63,6 +63,10 @@ def select_units(selection: Selection, emit: Listener, installed: bool = True) -
     if not any(wanted.values()):
         raise UsageError(f"none of {', '.join(backend.label for backend in backends)} has an API that matches")
     used = [backend for backend in backends if wanted[backend]]
+    for backend in used if selection.backends and selection.device != "all" else ():
+        if not any(api.applies(None, selection.device) for api, _ in wanted[backend]):
+            other = next(kind for api, _ in wanted[backend] for kind in api.devices or ())
+            raise UsageError(f"{backend.label} does not run on {selection.device}. Use --device {other}.")
     if installed or selection.device == "all":
         install(used, emit)
     return [

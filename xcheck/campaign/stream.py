@@ -9,17 +9,19 @@ from xcheck.campaign.examiner import Examiner
 from xcheck.generate.batches import fill
 from xcheck.generate.plans import recipes
 from xcheck.generate.recipe import Dice, Recipe, settle
-from xcheck.generate.shapes import STRUCTURAL, Shapes, draw_shapes, draw_signature
+from xcheck.generate.shapes import RACE_ELEMENTS, STRUCTURAL, Shapes, draw_shapes, draw_signature
 from xcheck.generate.space import Size
 from xcheck.spec.case import Batch
 from xcheck.spec.conditions import Condition
-from xcheck.spec.vocabulary import CATEGORICAL, GROUPS, LARGE, Features, in_order, with_kinds
+from xcheck.spec.vocabulary import CATEGORICAL, GROUPS, LARGE, SIZES, Features, in_order, with_implied, with_kinds
 
 # Variety first, then volume: a batch of many cases is far cheaper per case, but they all have one shape.
 _BATCHES_PER_DOUBLING = 160
 _ELEMENTS_PER_BATCH = 2**14
 _MOST_FRUITLESS_RECIPES = 3000
 _FOCUSED_BATCHES = 40
+# A race needs too many features at once to be left to chance, so one batch of each reducing scatter aims at it.
+_RACE, _BATCHES_BEFORE_RACE = with_implied(["contention", f"size>={SIZES[-1]}", "trailing_axes", "rank>=2"]), 30
 # What a case may have although its recipe does not ask for it.
 _BY_CHANCE = STRUCTURAL | {
     *("duplicate_index", "unsorted_index", "index_longer", "index_shorter", "one_index", "first_index", "last_index"),
@@ -51,6 +53,15 @@ class Stream:
         self._batches = 0
         self._fruitless = 0
         self._focus: list[Condition] = []
+        self._race = None if size == "small" or examiner.unit.api.like else self._race_recipe()
+
+    def _race_recipe(self) -> Recipe | None:
+        space = self.space
+        variant = next((one for one in space.variants if one.get("reduce") == "add"), None)
+        if variant is None or not _RACE.isdisjoint(space.never):
+            return None
+        dtypes = space.categories["dtype"][0], space.categories["index_dtype"][0]
+        return Recipe(variant, *dtypes, _RACE | space.always, space.never | {"rank>=3"})
 
     def focus_on(self, condition: Condition) -> None:
         """Aim the next few batches inside a condition."""
@@ -85,6 +96,13 @@ class Stream:
         """A recipe with the variant, dtypes and `kept` features of `like`, and the conditions to stay out of."""
         self._fruitless += 1
         recipe = next(self._recipes)
+        if (
+            self._race
+            and like is None
+            and self._batches >= _BATCHES_BEFORE_RACE
+            and self.most_elements >= RACE_ELEMENTS
+        ):
+            recipe, self._race = self._race, None
         if like is not None:
             recipe = replace(like, on=recipe.on - kept | like.on & kept, off=recipe.off, max_length=recipe.max_length)
         random = self.dice.random

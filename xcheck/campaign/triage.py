@@ -11,10 +11,11 @@ from xcheck.campaign.trigger import TriggerSearch, plain_trigger
 from xcheck.generate.simplify import MOVES, huge_indices, with_extreme_indices
 from xcheck.spec.case import Batch, Case
 from xcheck.spec.conditions import Condition
-from xcheck.spec.vocabulary import Features
+from xcheck.spec.vocabulary import SIZES, Features
 
 REPEATS = 24  # of a case whose failure may not show every time
 _MOST_REPEATED_ELEMENTS = 2**23
+_RACE = Condition.parse(["contention", f"size>={SIZES[-1]}"])
 _FRESH_CALLS = 60  # for shrinking when each step needs a process of its own
 # A suspected hang shrinks in a hurry, and is then given far longer than any working kernel needs.
 _SHRINK_HASTE, _CONFIRM_HASTE = 4, 1 / 8
@@ -58,6 +59,8 @@ class Triage:
         if diagnosis is None and not self.hang:
             minimal = shrink(case, examiner, lambda one, has: self._fails(one, has, fresh=True), _FRESH_CALLS)
             diagnosis = self.confirm(minimal) or self.confirm(case)
+        if diagnosis is not None and diagnosis.unstable and examiner.may_race(diagnosis.case.batch):
+            return replace(diagnosis, trigger=_RACE)  # cases that pass by luck would prove anything
         if diagnosis is None or 2 * diagnosis.shown < diagnosis.runs:
             return diagnosis
         trigger = TriggerSearch(diagnosis.case, examiner, self._failing_features).trigger(thorough=not self.hang)

@@ -18,7 +18,7 @@ from xcheck.campaign.unit import Unit
 from xcheck.cli.options import console
 from xcheck.config import Config, load_config
 from xcheck.errors import UsageError, XcheckError
-from xcheck.report.folder import DEFAULT_ROOT, Autosave, ReportFolder, read_report
+from xcheck.report.folder import Autosave, ReportFolder, read_report
 from xcheck.report.progress import LiveProgress
 from xcheck.report.terminal import plain, show_report
 from xcheck.report.text import plural
@@ -40,7 +40,7 @@ def exit_status(report: Report, strict: bool) -> int:
 class CampaignCommand:
     def __init__(self, asked: dict[str, Any], out: Path | None, resume: bool, update: bool) -> None:
         config = load_config(Path.cwd())
-        self.root = Path(config.out) if config.out else DEFAULT_ROOT
+        self.root = config.root
         self.out, self.update = out, update
         self.earlier = None
         asked = {name: list(value) if isinstance(value, tuple) else value for name, value in asked.items()}

@@ -10,7 +10,7 @@ from xcheck.backends.backend import resolve
 from xcheck.backends.dialect import dialect_names, load_dialect
 from xcheck.backends.process import close_hosts, devices_of, host_for
 from xcheck.errors import XcheckError, unknown
-from xcheck.report.terminal import plain
+from xcheck.report.terminal import plain, show
 
 
 def show_inventory(console: Console) -> None:
@@ -23,7 +23,7 @@ def show_inventory(console: Console) -> None:
         table.add_column(heading, overflow="fold")
     for row in sorted(rows):
         table.add_row(*map(plain, row), style="" if row[2] else "dim")
-    console.print(table)
+    show(console, table)
     console.print(plain(f"Environments are kept in {environments.cache_folder()}", "dim"), soft_wrap=True)
 
 

@@ -10,6 +10,15 @@ from xcheck.spec.dtypes import Array, Shape
 from xcheck.spec.geometry import Geometry
 from xcheck.spec.vocabulary import HUGE_INDEX
 
+# From the most special to the most common.
+_OUTSIDE_WEIGHTS = {
+    "index_dtype_limit": 1,
+    "index_beyond_32_bits": 2,
+    "huge_index": 1,
+    "far_outside": 3,
+    "just_outside": 4,
+}
+
 
 def draw_indices(geometry: Geometry, shape: Shape, cases: int, recipe: Recipe, dice: Dice) -> Array:
     """A stack of indices of `shape`."""
@@ -51,7 +60,7 @@ def _places(shape: Shape, slots: int, recipe: Recipe, dice: Dice) -> Array:
         places = np.repeat(dice.below(slots, (cases, lanes, 1)), picks, axis=-1)
     elif "contention" in on:
         crowded = dice.below(slots, (cases, lanes, 1))
-        places = np.where(dice.arrays.random(shape) < dice.choice((0.7, 1)), crowded, dice.below(slots, shape))
+        places = np.where(dice.arrays.random(shape) < dice.choice((0.7, 1, 1)), crowded, dice.below(slots, shape))
     elif picks <= slots and ("permutation_index" in on or "duplicate_index" in off):
         places = dice.arrays.random((cases, lanes, slots)).argsort(axis=-1)[..., :picks]
     else:
@@ -73,13 +82,14 @@ def _outside(index: Array, bounds: Array, recipe: Recipe, dice: Dice) -> Array:
     on, off, dtype = recipe.on, recipe.off, recipe.index_dtype
     sides = [side for side in ("index_past_end", "index_before_start") if side not in off] or ["index_past_end"]
     before = dtype.lowest < 0 and dice.choice([side for side in sides if side in on] or sides) == "index_before_start"
-    kinds = ["index_dtype_limit", "index_beyond_32_bits", "huge_index", "far_outside", "just_outside"]
+    kinds = list(_OUTSIDE_WEIGHTS)
     wanted = [kind for kind in kinds if kind in on]
     if wanted[:1] == ["far_outside"]:
         kinds.pop()
     elif wanted:
         kinds = wanted[:1]
-    kind = dice.choice([kind for kind in kinds if kind not in off] or kinds)
+    kinds = [kind for kind in kinds if kind not in off] or kinds
+    (kind,) = dice.choices(kinds, [_OUTSIDE_WEIGHTS[kind] for kind in kinds])
     if kind == "index_dtype_limit":
         return np.full(index.shape, dtype.lowest if before else dtype.highest, dtype.numpy)
     if kind == "just_outside":

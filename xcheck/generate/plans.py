@@ -60,9 +60,15 @@ _FIT_RATES = {
     "updates_fit=broadcast": {"updates_broadcast": 0.45, "scalar_updates": 0.12},
 }
 _DERIVATIVE_WEIGHTS = {"backward": 10, "second_backward": 2, "forward_mode": 1.5, "second_order": 1}
-_GRADIENT_RATE, _SUBSET_RATE, _LARGE_RATE, _CONTENTION_RATE = 0.88, 0.16, 0.07, 0.3
+_GRADIENT_RATE, _SUBSET_RATE, _LARGE_RATE, _CONTENTION_RATE = 0.88, 0.16, 0.07, 0.4
 _LARGE_SIZES = [f"size>={size}" for size in SIZES if size >= LARGE]
 _LARGE_WEIGHTS = (4, 5, 4, 1, 1.5)
+# A narrow index dtype is at its most fragile on an axis as long as its range. That is cheap only for 8 bits.
+_REACH = {
+    name: ([(f"size>={size}", "index_dtype_limit") for size in sizes], rate)
+    for names, sizes, rate in ((("int8", "uint8"), (2**7, 2**8), 0.2), (("int16", "uint16"), (2**15, 2**16), 0.03))
+    for name in names
+}
 _SMALL_ONLY = with_kinds([f"size>={LARGE}", "contention"])
 
 
@@ -137,6 +143,8 @@ class Cook:
             on.update(dice.choices(_LARGE_SIZES, _LARGE_WEIGHTS))
             if random() < _CONTENTION_RATE:
                 on.add("contention")
+        elif self.large_rate and index_dtype in _REACH and random() < _REACH[index_dtype][1]:
+            on.update(dice.choice(_REACH[index_dtype][0]))
         if space.derivatives and DTYPES[dtype].inexact and random() < _GRADIENT_RATE:
             on.update(dice.choices(space.derivatives, [_DERIVATIVE_WEIGHTS[name] for name in space.derivatives]))
             if len(space.differentiable) > 1 and random() < _SUBSET_RATE:

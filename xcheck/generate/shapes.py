@@ -18,6 +18,8 @@ STRUCTURAL = frozenset(
 )
 _VECTOR_LENGTHS = (9, 12, 15, 16, 17, 24, 31, 32, 33, 63, 64, 65)
 _MOST_ELEMENTS = 2**18
+_RACE_WIDTH = 8
+RACE_ELEMENTS = SIZES[-1] * _RACE_WIDTH  # past where thread pools begin to split the indices
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,11 @@ def _stretch_large(skeleton: Skeleton, lengths: dict[Axis, int], threshold: int,
     stretched = dice.choice(([lookup], [lookup, *pick], [lookup, *pick], pick, [dice.choice(list(lengths))]))
     if "contention" in recipe.on:
         stretched = pick
+        if pick and threshold == SIZES[-1]:
+            row = [axis for axis in skeleton.data[-1:] if axis not in skeleton.lookups]
+            lengths.update(dict.fromkeys(row, _RACE_WIDTH) | {pick[0]: threshold})
+            _trim(skeleton, lengths, RACE_ELEMENTS, pick + row, dice)
+            return
     elif "index_dtype_limit" in recipe.on:
         stretched = [lookup]
     for axis in stretched or [lookup]:

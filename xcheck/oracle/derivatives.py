@@ -16,7 +16,7 @@ from xcheck.oracle.rounding import (
     product_roundings,
     sum_slack,
 )
-from xcheck.oracle.values import MEAN_ROUNDINGS
+from xcheck.oracle.values import MEAN_ROUNDINGS, result
 from xcheck.spec.case import Batch
 from xcheck.spec.dtypes import Array
 
@@ -42,12 +42,16 @@ class Linearisation:
     """A flow, linearised at the result that the forward pass really gave: that tells which writer won."""
 
     flow: Flow
-    out: Array
+    out: Array | None  # None stands for the oracle's own result, in which the last writer wins
     to_all_writers: bool = False
 
     @cached_property
     def _winners(self) -> Array:
-        return equal(self.flow.values, self.out.ravel()[self.flow.cell])
+        flow = self.flow
+        if self.out is None and flow.batch.reduce == "assign":
+            order = np.arange(len(flow.cell))
+            return equal(order, group_reduce(np.maximum, 0, order, flow.cell, flow.cells)[flow.cell])
+        return equal(flow.values, (result(flow) if self.out is None else self.out).ravel()[flow.cell])
 
     @cached_property
     def _selects(self) -> bool:

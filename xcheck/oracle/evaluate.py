@@ -54,6 +54,6 @@ def answer(case: Case) -> dict[str, Array]:
     flow = lower(case.batch)
     stacks = {"out": result(flow)}
     if case.cotangent is not None:
-        gradients = Linearisation(flow, stacks["out"]).gradients()
+        gradients = Linearisation(flow, None).gradients()
         stacks |= {name: gradients[name] for name in case.wrt}
     return {name: stack[0, ...] for name, stack in stacks.items()}

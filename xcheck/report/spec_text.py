@@ -1,10 +1,46 @@
 """The ops and the native APIs in words, as Markdown: for `xcheck spec` and for the manual."""
 
-from xcheck.backends.dialect import Api, Dialect, Rule
+from xcheck.backends.dialect import Api, Dialect, Rule, dialect_names, load_dialect
+from xcheck.errors import unknown
 from xcheck.report.markdown import escaped, fenced
 from xcheck.spec.conditions import Condition
-from xcheck.spec.ops import CHOICES, DEFAULTS, Op
+from xcheck.spec.ops import CHOICES, DEFAULTS, Op, load_op, op_names
 from xcheck.spec.vocabulary import GROUPS
+
+_ATTRIBUTES = {
+    "axis": "The indexed axis of the data. `None`, where allowed, addresses the flattened data.",
+    "batch_dims": "How many leading axes the data and the indices walk together: the length of `*n`.",
+    "index_axis": "The axis of the indices that holds the tuples: `-1`, or `0` as in `indices[:,*n,*y]`.",
+    "mode": "`raise`: [-n, n) is valid, and a negative index counts from the end. `clip`: clamp to [0, n-1], so -1 "
+    "gives 0. `wrap`: floor-mod. `fill`: as `raise`, but an outside write is dropped, and an outside read gives NaN, "
+    "the signed minimum, the unsigned maximum or True.",
+    "reduce": "`assign`, `add`, `mul`, `max`, `min` or `mean`.",
+    "include_self": "Whether the data's own element takes part in the reduction of a cell that is written to.",
+    "index_fit": "Off the indexed axis, the indices match the data (`exact`), may be shorter so that its leading "
+    "`corner` is used, or `broadcast` with it. A scatter's data is never expanded.",
+    "updates_fit": "The updates match what is written (`exact`), may be longer so that their leading `corner` is "
+    "used, or `broadcast` to it, as a scalar too.",
+}
+_NOTATION = (
+    "In a formula, `j` is one axis and `*a` a run of any number of axes. `*indices[..., :]` is a tuple that addresses "
+    "several axes. Data has rank 1 or more, and a scatter returns a new array."
+)
+
+
+def explain(name: str | None) -> str:
+    dialects = [load_dialect(one) for one in dialect_names()]
+    if name is None:
+        rows = [f"| `{key}` | `{DEFAULTS[key]!r}` | {text} |" for key, text in _ATTRIBUTES.items()]
+        table = "\n".join(["| Attribute | Default | Meaning |", "|---|---|---|", *rows])
+        return "\n\n".join(["# The ops", _NOTATION, table, *(op_text(load_op(op), dialects) for op in op_names())])
+    if name in op_names() or name.endswith(".toml"):
+        return op_text(load_op(name), dialects)
+    if name == "features":
+        return vocabulary_text()
+    # A dialect that extends another repeats its APIs.
+    if sections := [api_text(one, api) for one in dialects if not one.file.extends for api in one.find(name)]:
+        return "\n\n".join(sections)
+    raise unknown("op or API", name, [*op_names(), *(api for dialect in dialects for api in dialect.apis)])
 
 
 def op_text(op: Op, dialects: list[Dialect]) -> str:
@@ -64,7 +100,11 @@ def _rule_text(rule: Rule) -> str:
 
 
 def vocabulary_text() -> str:
-    parts = []
+    parts = [
+        "# Features",
+        "A feature is a named property of a case. Coverage, `without=`, dialect rules, triggers and baselines use these "
+        "names. In a list of them all must hold; `a|b` and `reduce=max|min` mean either.",
+    ]
     for group, features in GROUPS.items():
         if all(name == feature.words for name, feature in features.items()):
             body = ", ".join(f"`{name}`" for name in features)
@@ -74,5 +114,5 @@ def vocabulary_text() -> str:
                 for name, feature in features.items()
             )
             body = "\n".join(["| Feature | A case with | Implies |", "|---|---|---|", *rows])
-        parts.append(f"## Features: {group}\n\n{body}")
+        parts.append(f"## {group.capitalize()}\n\n{body}")
     return "\n\n".join(parts)

@@ -9,7 +9,7 @@ from xcheck.campaign.events import Event, Found
 from xcheck.campaign.ledger import Ledger, new_report
 from xcheck.campaign.model import Finding, Report
 from xcheck.errors import printable
-from xcheck.report.terminal import finding_rows, finding_title
+from xcheck.report.finding_text import finding_text, finding_title
 from xcheck.spec.dtypes import Array
 
 
@@ -53,7 +53,6 @@ class Transcript:
 def failure_text(findings: list[Finding], replay: Callable[[Finding], str]) -> str:
     blocks = []
     for finding in findings:
-        rows = [printable(f"  {label:<10} {text}") for label, text in finding_rows(finding)]
-        how = textwrap.indent(printable(replay(finding), keep="\n"), "  ")
-        blocks.append("\n".join([printable(f"{finding_title(finding)} ({finding.id})"), *rows, how]))
+        body = "\n".join([finding_text(finding), printable(replay(finding), keep="\n")])
+        blocks.append(printable(f"{finding_title(finding)} ({finding.id})") + "\n" + textwrap.indent(body, "  "))
     return "\n\n".join(blocks)

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from xcheck.campaign.baseline import read_baseline, update_baseline
-from xcheck.campaign.ledger import arranged
+from xcheck.campaign.merge import combined
 from xcheck.campaign.model import Report
 from xcheck.campaign.unit import Unit
 from xcheck.config import Config, load_config
@@ -81,10 +81,8 @@ def conclude(session: pytest.Session, kept: list[dict[str, Any]]) -> list[str]:
     """Write the report and the baseline, where asked. Returns the lines for pytest's summary."""
     reports = [msgspec.json.decode(one["report"], type=Report) for one in kept]
     reports.sort(key=lambda one: [(result.label, result.api) for result in one.results])
-    results = [result for one in reports for result in one.results]
-    findings = arranged([finding for one in reports for finding in one.findings])
-    seconds = sum(one.seconds for one in reports)
-    report = msgspec.structs.replace(reports[0], results=results, findings=findings, seconds=seconds)
+    report = combined(reports)
+    results, findings = report.results, report.findings
     notes = [f"{plural(sum(result.cases for result in results), 'case')} checked"]
     try:
         around = RunSurroundings(session.config)
@@ -94,7 +92,7 @@ def conclude(session: pytest.Session, kept: list[dict[str, Any]]) -> list[str]:
         report.stale = [one for baseline in baselines for one in baseline.stale(results, findings).values()]
         notes += [f"no longer fails: {one.api} with {', '.join(one.trigger)} ({one.file})" for one in report.stale]
         if config.out is not None:
-            folder = ReportFolder.claim(None, Path(config.out))
+            folder = ReportFolder.claim(None, config.root)
             arrays = {name: text for one in kept for name, text in one["arrays"].items()}
             folder.save_arrays({name: np.load(io.BytesIO(bytes.fromhex(text))) for name, text in arrays.items()})
             folder.save(report)

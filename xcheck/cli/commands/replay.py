@@ -19,9 +19,10 @@ def command(folder: Path, identity: str | None, backends: tuple[str, ...], impor
     from xcheck.campaign.replay import backend_of, findings_named, replay
     from xcheck.campaign.selection import install
     from xcheck.errors import UsageError
+    from xcheck.report.finding_text import finding_title
     from xcheck.report.folder import folder_of, read_report
     from xcheck.report.progress import LiveProgress
-    from xcheck.report.terminal import finding_title, plain, show_finding
+    from xcheck.report.terminal import plain, show_finding
 
     findings = findings_named(read_report(folder), identity)
     named = {backend.name: backend for backend in map(resolve, backends)}

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+FRAMEWORKS := -b numpy -b torch -b tensorflow -b paddle -b mxnet
+
+.PHONY: demo test lint docs reference
+
+demo: $(BIN)/xcheck
+	$(BIN)/xcheck run $(FRAMEWORKS)
+
+test: $(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile $(PYTEST_ARGS)
+
+lint: $(BIN)/pytest
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(BIN)/xcheck
+	$(BIN)/xcheck spec --markdown > docs/ops.md
+	$(BIN)/xcheck spec --markdown features > docs/features.md
+
+reference: $(BIN)/xcheck
+	$(BIN)/xcheck run $(FRAMEWORKS) --out reports/reference --overwrite
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("xcheck needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv --clear .venv || { rm -rf .venv; exit 1; }
+
+$(BIN)/xcheck: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(BIN)/pytest: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@
