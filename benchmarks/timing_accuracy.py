@@ -29,12 +29,13 @@ STATEMENTS = {
     "expert_combine": "torch.index_add(data, 0, indices, updates)",
 }
 TORCH_TIMER = """
-import json, sys, numpy, torch
+import json, sys, time, numpy, torch
 from torch.utils.benchmark import Timer
 medians = {}
 for name, statement in json.loads(sys.argv[1]).items():
     tensors = {key: torch.from_numpy(array) for key, array in numpy.load(f"{sys.argv[2]}/{name}.npz").items()}
-    medians[name] = Timer(statement, globals=tensors, num_threads=1).blocked_autorange(min_run_time=0.5).median
+    timers = Timer(statement, globals=tensors), Timer(statement, globals=tensors, timer=time.thread_time)
+    medians[name] = [timer.blocked_autorange(min_run_time=0.5).median for timer in timers]
 print(json.dumps(medians))
 """
 # Every call waits for half as long again as it took.
@@ -74,7 +75,7 @@ def agreement(folder: Path) -> bool:
         arrays = case.operands | {"indices": case.indices.ravel()}
         np.savez(folder / name, **arrays)
     ours: dict[str, list[float]] = {name: [] for name in STATEMENTS}
-    theirs: dict[str, list[float]] = {name: [] for name in STATEMENTS}
+    theirs: dict[str, list[list[float]]] = {name: [] for name in STATEMENTS}
     for turn in range(3):
         options = ["-btorch", "--size=medium", *(f"-w{name}" for name in STATEMENTS)]
         for timing in bench(folder / f"agreement{turn}", *options).timings:
@@ -85,11 +86,10 @@ def agreement(folder: Path) -> bool:
             theirs[name].append(seconds)
     ratios = []
     for name in STATEMENTS:
-        mine, other = statistics.median(ours[name]), statistics.median(theirs[name])
-        ratios.append(mine / other)
-        print(
-            f"{name}: bench {mine * 1e6:.1f} us, torch.utils.benchmark {other * 1e6:.1f} us, ratio {mine / other:.2f}"
-        )
+        mine, (wall, cpu) = statistics.median(ours[name]), np.median(theirs[name], axis=0)
+        ratios.append(mine / wall)
+        # The two clocks part when the machine is busy.
+        print(f"{name}: {mine * 1e6:.1f} us, {mine / wall:.2f} of torch's timer, {mine / cpu:.2f} of it on a CPU clock")
     return all(abs(ratio - 1) <= 0.15 for ratio in ratios)
 
 

@@ -21,6 +21,7 @@ def timing_variables(threads: int) -> tuple[tuple[str, str], ...]:
     variables = {
         "OMP_NUM_THREADS": threads,
         "MKL_NUM_THREADS": threads,
+        "NPROC": threads,  # XLA sizes its pools by this, before any hook can run
         # glibc raises these two limits as a program frees large blocks, and below them memory is reused without page
         # faults. Starting at the top makes a time that of a long-running program, whatever was timed before it.
         "MALLOC_MMAP_THRESHOLD_": _MOST_MAPPED_THRESHOLD,

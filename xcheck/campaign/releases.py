@@ -31,7 +31,9 @@ class _Scratch(Environment):
         return self.root / "environment"
 
     def _uv(self, progress: Callable[[str], None], *arguments: str) -> None:
-        super()._uv(progress, "--cache-dir", str(self.root / "cache"), *arguments)
+        # Compiling every module pays off only in an environment that is used again.
+        kept = [argument for argument in arguments if argument != "--compile-bytecode"]
+        super()._uv(progress, "--cache-dir", str(self.root / "cache"), *kept)
 
     def newest(self, requirement: str, python: str, prereleases: bool) -> Version | None:
         """uv has no command that lists releases. Asking it, and not the index, honours all of the user's settings."""

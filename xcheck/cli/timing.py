@@ -13,7 +13,7 @@ from xcheck.campaign.selection import Selection, install, select_units
 from xcheck.cli.options import console
 from xcheck.config import load_config
 from xcheck.errors import XcheckError, printable
-from xcheck.report.folder import DEFAULT_ROOT, ReportFolder
+from xcheck.report.folder import ReportFolder
 from xcheck.report.progress import LiveProgress
 from xcheck.report.terminal import plain
 from xcheck.report.timing_table import show_timings
@@ -34,7 +34,7 @@ def run_bench(cases: tuple[Path, ...], asked: dict[str, Any], out: Path | None, 
         with progress:
             units = select_units(selection, progress, installed=False)
             close_hosts()
-            folder = ReportFolder.claim(out, Path(config.out or DEFAULT_ROOT), reuse=overwrite)
+            folder = ReportFolder.claim(out, config.root, reuse=overwrite)
             cleanup.callback(folder.release)
             install([unit.backend for unit in units], progress)
             start = time.perf_counter()

@@ -57,7 +57,7 @@ def _figures(timing: Timing | None, best: float, rivals: int) -> list[Text]:
     speed, share = timing.gigabytes_per_second, timing.copy_share
     return [
         Text(duration_text(timing.median), "bold green" if timing.median == best and rivals > 1 else ""),
-        Text(f"{(timing.high - timing.low) / 2 / timing.median:.0%}", "dim"),
+        Text(f"{(timing.high - timing.low) / 2 / timing.median:.0%}" * (len(timing.samples) > 1), "dim"),
         Text("<0.01" if speed < 0.01 else f"{speed:.{2 if speed < 1 else 1 if speed < 100 else 0}f}"),
         Text(f"{share:.0%}" if share >= 0.01 else "<1%" if share else "-"),
     ]

@@ -15,8 +15,6 @@ from .calls import POSITIONAL, Message, Session
 from .clock import sample
 from .wire import unpack
 
-_REFERENCE_BYTES = 2**24
-
 
 def timing(session: Session, request: Message) -> Message:
     """Seconds for each pass that is asked for. A pass that raises has its error instead."""
@@ -61,11 +59,13 @@ def _time_pass(session: Session, request: Message, phase: str, traffic: int) -> 
     if request["first_only"]:
         return {"first": first}
     seconds, load = sample(call, wait)
-    reference, _ = sample(partial(_reference, traffic // 2), lambda result: None)
-    times = {"call": seconds, "load": load, "reference": reference, "copy": 0.0}
-    if hasattr(adapter, "copy"):
-        source = adapter.to_tensor(np.ones(max(1, traffic // 8), np.float32), session.device)  # read once, written once
-        times["copy"], _ = sample(lambda: [adapter.copy(source)], wait)
+    size = max(4, traffic // 2)  # a copy reads each byte and writes it
+    copy = _memory_copy_seconds(size)
+    # No framework takes part in the reference, so only the machine can slow it.
+    times = {"call": seconds, "load": load, "reference": copy + sample(_interpret, _no_wait)[0], "copy": copy}
+    if session.device != "cpu":
+        source = adapter.to_tensor(np.ones(size // 4, np.float32), session.device)
+        times["copy"] = sample(lambda: [adapter.copy(source)], wait)[0] if hasattr(adapter, "copy") else 0
     return times
 
 
@@ -103,13 +103,19 @@ def _waiter(session: Session) -> Callable[[Any], None]:
     return wait
 
 
-@cache
-def _reference_buffers() -> tuple[memoryview, memoryview]:
-    return memoryview(bytearray(b"x") * _REFERENCE_BYTES), memoryview(bytearray(b"y") * _REFERENCE_BYTES)
+def _memory_copy_seconds(size: int) -> float:
+    source, target = memoryview(bytearray(b"x") * size), memoryview(bytearray(size))
+
+    def copy() -> tuple[()]:
+        target[:] = source
+        return ()
+
+    return sample(copy, _no_wait)[0]
 
 
-def _reference(size: int) -> list[int]:
-    """Some interpreting, and a move of as much memory as the job's. Only the machine can slow it: it has no framework."""
-    source, target = _reference_buffers()
-    target[:size] = source[:size]
+def _interpret() -> list[int]:
     return [sum(number * number for number in range(1000))]
+
+
+def _no_wait(result: Any) -> None:
+    pass
