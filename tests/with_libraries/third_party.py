@@ -25,7 +25,7 @@ def test_keras_take_on_torch():
         return keras_ops().take(data, indices, axis)
 
     options = {"framework": "torch", "env": {"KERAS_BACKEND": "torch"}, "where": DTYPES | {"axis": [None, 0, 1, -1]}}
-    assert causes(take, "take", **options) == []
+    assert causes(take, "take", **options) == [("value", ["negative_index", "rank>=2", "flat"])]
 
 
 def test_keras_take_along_axis_on_torch():
@@ -51,5 +51,5 @@ def test_torch_geometric_scatter():
         return scatter(updates, indices, axis, data.shape[axis], reduce)
 
     where = {"reduce": ["add", "mean", "max", "min"], "include_self": False, "index_rank": [1], "dtype": ["float32"]}
-    options = {"framework": "torch", "data": 0, "where": where, "without": ["negative_index"]}
-    assert causes(scatter, "scatter", **options) == []
+    options = {"framework": "torch", "data": 0, "where": where | {"index_dtype": "int64"}, "without": "negative_index"}
+    assert causes(scatter, "scatter", **options) == [("gradient", ["reduce=max|min", "zero", "excluded_tie"])]

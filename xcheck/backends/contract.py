@@ -23,7 +23,7 @@ _INDEX_FEATURES = with_kinds(["negative_index", "outside_index"])
 _BUILT_IN_FEATURES = _INDEX_FEATURES | {"invalid", "empty_axis", "nothing_moved"} | {f"mode={m}" for m in MODE_READINGS}
 _WEIGHTS = {"float32": 6.0, "float64": 2.0, "float16": 1.5, "bfloat16": 1.5, "complex64": 1.0, "int32": 1.0}
 _INDEX_WEIGHTS = {"int64": 5.0, "int32": 3.0}
-_RARE_WEIGHT, _UNPROMISED_WEIGHT = 0.6, 0.35
+_RARE_WEIGHT, _UNPROMISED_SHARE = 0.6, 0.5
 
 
 @dataclass(frozen=True)
@@ -179,7 +179,5 @@ def _forbidden(rules: list[Rule]) -> list[str]:
 
 
 def _weights(held: list[str], promised: list[str] | None, common: dict[str, float]) -> dict[str, float]:
-    return {
-        name: common.get(name, _RARE_WEIGHT) if promised is None or name in promised else _UNPROMISED_WEIGHT
-        for name in held
-    }
+    shares = {name: 1 if promised is None or name in promised else _UNPROMISED_SHARE for name in held}
+    return {name: common.get(name, _RARE_WEIGHT) * share for name, share in shares.items()}

@@ -98,6 +98,7 @@ class Api(Scoped, kw_only=True):
     data: FixedData | None = None
     requires: list[str] = []
     in_place: bool = False
+    effort: Annotated[float, msgspec.Meta(gt=0)] = 1  # scales the default budget, where its calls cost less or more
     gradients: list[Literal["data", "updates"]] | None = None
     compile_options: dict[str, Any] = {}  # keywords for the adapter's `compiled`
 

@@ -72,7 +72,9 @@ def judge(batch: Batch, reply: list[Message], ruling: Ruling, contract: Contract
 
 def _judge_group(batch: Batch, group: Message, ruling: Ruling, contract: Contract, verdict: Verdict) -> None:
     rows, outputs = group["rows"], outputs_of(group)
-    for failure in _wrong_outputs(batch, outputs, ruling) if outputs else ():
+    # A write into an operand with stride 0 lands in many cells, so the result says nothing more than the write.
+    smeared = any(batch.views.get(name) == "expanded" for name in group["mutated"])
+    for failure in _wrong_outputs(batch, outputs, ruling) if outputs and not smeared else ():
         wrong = range(len(rows)) if failure.comparison is None else np.flatnonzero(failure.comparison.wrong_rows)
         verdict.fail([rows[position] for position in wrong], failure)
     if group["error"]:

@@ -114,7 +114,7 @@ class Search:
     def _search(self) -> None:
         budget, result = self.job.budget, self.result
         # Other forms of an API share its kernel, and so need fewer cases.
-        default = self.examiner.contract.pace.cases // (3 if self.unit.api.like else 1)
+        default = int(self.examiner.contract.pace.cases * self.unit.api.effort) // (3 if self.unit.api.like else 1)
         cases = max(default, 1) if budget == Budget() else budget.cases
         if cases == 0:
             return

@@ -152,7 +152,7 @@ class TriggerSearch:
         allowed = self.features | INCIDENTAL | with_kinds(required & FAMILIES) | {"size>=9"}
         if without in INCIDENTAL:
             allowed |= _AMBIENT
-        elif without in STRUCTURAL:
+        elif without in STRUCTURAL or without == "flat":
             allowed |= _LOW_STRUCTURE
         elif category == "reduce" and "updates_broadcast" in self.features:
             allowed |= {"tie"}  # an update that is written twice ties with itself

@@ -88,6 +88,8 @@ def _views(operands: dict[str, Array], recipe: Recipe, dice: Dice) -> dict[str, 
             continue
         if view == "expanded":
             repeated = dice.subset([axis for axis in range(1, stack.ndim) if stack.shape[axis] > 1])
+            if dice.chance(0.5):  # as from `index.view(-1, 1).expand_as(source)`, for which kernels have fast paths
+                repeated = [axis for axis in range(2, stack.ndim) if stack.shape[axis] > 1]
             if not repeated:
                 continue
             first = tuple(slice(1 if axis in repeated else None) for axis in range(stack.ndim))

@@ -48,7 +48,12 @@ _RATES = {
     "full_width": 0.3,
     "extreme_value": 0.12,
     "subnormal": 0.08,
-    "view": 0.4,
+    "view": 0.3,
+    "data_view": 0.15,
+    "indices_view": 0.15,
+    "indices_expanded": 0.15,
+    "updates_view": 0.15,
+    "cotangent_view": 0.15,
     "full_width_cotangent": 0.3,
 }
 # How often a feature that comes by itself is avoided.

@@ -202,6 +202,8 @@ def _ranks(case: Case, space: Space) -> Iterator[Case]:
         return
     geometry, axes = case.geometry, _operand_axes(case)
     skeleton = geometry.skeleton
+    if not skeleton.picks:
+        yield from _with_index_axis(case)
     for axis, length in (geometry.moved | geometry.data).items():
         if length == 0 or axis[0] not in case.op.formula.runs or (axis[0] == LOOKUP and len(skeleton.lookups) == 1):
             continue
@@ -219,6 +221,16 @@ def _ranks(case: Case, space: Space) -> Iterator[Case]:
         if axis[0] == BATCH_RUN and "batch_dims" in attrs:
             attrs["batch_dims"] -= 1
         yield _rebuilt(case, attrs=attrs, **arrays)
+
+
+def _with_index_axis(case: Case) -> Iterator[Case]:
+    """A single index as a list of one, which is the plainer input although it has the higher rank."""
+    position = case.indices.ndim - (case.geometry.skeleton.indices[-1:] == (TUPLE_AXIS,))
+    listed = replace(case, indices=np.expand_dims(case.indices, position), updates=None)
+    if _is_valid(listed):
+        exact = case.updates is not None and case.updates.shape == case.geometry.moved_shape
+        updates = np.reshape(case.operands["updates"], listed.geometry.moved_shape) if exact else case.updates
+        yield _rebuilt(listed, updates=updates)
 
 
 def _single_operands(case: Case, space: Space) -> Iterator[Case]:

@@ -12,6 +12,7 @@ from xcheck.oracle.rounding import (
     COMPLEX_ROUNDINGS,
     group_reduce,
     group_sum,
+    growth,
     product_is_unsafe,
     product_roundings,
     sum_slack,
@@ -90,6 +91,15 @@ class Linearisation:
             per_cell = per_cell + _PRODUCT_RULE_ROUNDINGS * (COMPLEX_ROUNDINGS if dtype.kind == "complex" else 1)
         return per_cell[flow.cell]
 
+    def residue(self, scale: Array) -> Array:
+        """Min and max may pass the data's derivative on whole and let each update take an equal part away again.
+
+        For each cell, this is what rounding can leave of `scale` that way.
+        """
+        flow = self.flow
+        shared = (flow.counts > 2) & (flow.batch.reduce in ("min", "max"))
+        return np.where(shared, growth(flow.counts + MEAN_ROUNDINGS, flow.dtype) * np.abs(scale), 0)
+
     def open_cells(self, scale: Array) -> Array:
         """The cells in which the spec leaves the derivative open. `scale` is what it is multiplied by."""
         flow, reduce = self.flow, self.flow.batch.reduce
@@ -165,7 +175,10 @@ def _compare_gradients(linear: Linearisation, actual: dict[str, Array]) -> dict[
     got = np.concatenate([dtype.widen(actual.get(name, expected[name])).ravel() for name in expected])
     assert flow.batch.cotangent is not None
     slack = sum_slack(terms, flow.source, size, dtype, linear.roundings())
-    slack[flow.source[linear.open_cells(dtype.widen(flow.batch.cotangent).ravel())[flow.cell]]] = np.inf
+    cotangent = dtype.widen(flow.batch.cotangent).ravel()
+    if flow.batch.op.scatters and flow.batch.attrs["include_self"]:
+        slack[: flow.cells] += linear.residue(cotangent)
+    slack[flow.source[linear.open_cells(cotangent)[flow.cell]]] = np.inf
     if flow.batch.reduce in ("mul", "min", "max") and not np.isfinite(flow.pool).all():
         # A dropped write has no cell, so it cannot be told whether the cell that it was aimed at is all finite.
         slack[flow.batch.data.size :][np.bincount(flow.source, minlength=size)[flow.batch.data.size :] == 0] = np.inf
@@ -224,10 +237,12 @@ def _compare_tangent(linear: Linearisation, actual: dict[str, Array]) -> dict[st
     if (expected == got).all():
         return {}
     slack = sum_slack(terms, flow.cell, flow.cells, dtype, linear.roundings())
+    reach = group_sum(np.abs(direction), flow.cell, flow.cells)
+    slack += linear.residue(reach)
     # Any split of a tie is right, and that reaches as far as the farthest of the tied tangents.
     tied = linear.tied
     slack += group_reduce(np.maximum, 0, np.abs(direction - exact[flow.cell])[tied], flow.cell[tied], flow.cells)
-    slack[linear.open_cells(group_sum(np.abs(direction), flow.cell, flow.cells))] = np.inf
+    slack[linear.open_cells(reach)] = np.inf
     wrong = ~within(dtype.widen(got), exact, slack)
     if not wrong.any():
         return {}

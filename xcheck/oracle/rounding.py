@@ -34,9 +34,9 @@ def sum_slack(terms: Array, group: Array, groups: int, dtype: DType, roundings: 
     # Multiples of one power of two add up exactly for as long as the sum of their sizes fits the significand.
     quantum = group_reduce(np.minimum, np.inf, _lowest_bit(np.where(finite, terms, 0)), group, groups)
     exact = (before == 0) & ((nonzero < 2) | (total < quantum * 2.0**dtype.precision))
-    growth = _growth(np.where(nonzero > 1, nonzero, 0) + before, dtype)
+    relative = growth(np.where(nonzero > 1, nonzero, 0) + before, dtype)
     underflow = np.where(before > 0, nonzero * dtype.tiny * _ulp(dtype), 0)
-    slack = np.where(exact | (total == 0), 0, growth * total + underflow)
+    slack = np.where(exact | (total == 0), 0, relative * total + underflow)
     unsafe = (sizes != 0) & (sizes < dtype.tiny)
     if dtype.kind == "complex":
         unsafe |= ~finite
@@ -75,8 +75,8 @@ def product_is_unsafe(factors: Array, group: Array, groups: int, dtype: DType, s
 
 def product_slack(product: Array, factors: Array, group: Array, dtype: DType) -> Array:
     groups = len(product)
-    growth = _growth(product_roundings(factors, group, groups, dtype), dtype)
-    slack = np.where(np.isfinite(product) & (product != 0), growth * np.abs(product), 0)
+    relative = growth(product_roundings(factors, group, groups, dtype), dtype)
+    slack = np.where(np.isfinite(product) & (product != 0), relative * np.abs(product), 0)
     return np.where(product_is_unsafe(factors, group, groups, dtype), np.inf, slack)
 
 
@@ -84,9 +84,10 @@ def _ulp(dtype: DType) -> float:
     return float(2.0 ** (1 - dtype.precision))
 
 
-def _growth(roundings: Array, dtype: DType) -> Array:
-    growth: Array = np.expm1(roundings * np.log1p(_ulp(dtype)))
-    return growth
+def growth(roundings: Array, dtype: DType) -> Array:
+    """The relative error that so many roundings can add up to."""
+    relative: Array = np.expm1(roundings * np.log1p(_ulp(dtype)))
+    return relative
 
 
 def _lowest_bit(values: Array) -> Array:

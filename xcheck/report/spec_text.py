@@ -102,8 +102,8 @@ def _rule_text(rule: Rule) -> str:
 def vocabulary_text() -> str:
     parts = [
         "# Features",
-        "A feature is a named property of a case. Coverage, `without=`, dialect rules, triggers and baselines use these "
-        "names. In a list of them all must hold; `a|b` and `reduce=max|min` mean either.",
+        "A feature is a named property of a case. Coverage, `without=`, dialect rules, triggers and baselines use "
+        "these names. In a list of them all must hold; `a|b` and `reduce=max|min` mean either.",
     ]
     for group, features in GROUPS.items():
         if all(name == feature.words for name, feature in features.items()):
