@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from xcheck.cli.commands.report import command
 
-APIS = ["torch.scatter_reduce", "torch.gather", "torch.take_along_dim", "numpy.take"]
-RUN = ("-b", "torch", "-b", "numpy", *(word for api in APIS for word in ("--api", api)), "--cases", "600", "-j", "1")
+APIS = ["torch.scatter_reduce", "torch.gather", "torch.take_along_dim", "numpy.take_along_axis"]
+RUN = ("-b", "torch", "-b", "numpy", *(word for api in APIS for word in ("--api", api)), "--cases", "400", "-j", "1")
 HOSTILE = "</script><img src=x onerror=alert(1)>\"'[bold red]X[/] ``` | ]]> {{7*7}} \x1b[2J\x00\x07\r\u202e\ud800\uffff"
 SPELLED_OUT = r"\x1b[2J\x00\x07"
 

@@ -95,6 +95,11 @@ def test_both_sides_of_an_example_had_the_same_input(diff, arguments):
     assert silent[0] and silent == sorted(silent, reverse=True)
 
 
+def test_eager_against_compiled(diff):
+    found = diff("tensorflow", "tensorflow", "--mode", "eager", "--mode", "compiled", "--api", "tf.gather")
+    assert parting(found, "index past the end", "tf.gather") == ("stops_raising", "raises", "clamps")
+
+
 def test_two_builds_meet_api_by_api(diff, python_of):
     found = diff("numpy", f"numpy={python_of('numpy')}")
     assert len(found["matches"]) > 5 and all(match["a"] == match["b"] and match["probes"] for match in found["matches"])

@@ -97,8 +97,14 @@ def measure_diff(sides: tuple[Selection, Selection], emit: Listener) -> Diff:
         raise UsageError(f"among the chosen APIs of {labels}, no two can take the same input")
     diff = Diff(_setting(left[0]), _setting(right[0]), within)
     trials = _run(pairs, emit)
+    accepted = {
+        (pairs[position].examiners[side], topic)
+        for (position, side), by_topic in trials.items()
+        for topic, own in by_topic.items()
+        if any(trial.sample.result for trial in own.values())
+    }
     for position, pair in enumerate(pairs):
-        _compare(diff, pair, (trials[position, 0], trials[position, 1]))
+        _compare(diff, pair, (trials[position, 0], trials[position, 1]), accepted)
     for side, examiners in enumerate(() if within else (left, right)):
         for examiner in filter(is_chosen, examiners):
             if jobs := unmatched(examiner, side, every_pair):
@@ -184,7 +190,8 @@ def _input_of(probe: Probe) -> Hashable:
     return axis, *((name, array.dtype, array.shape, array.tobytes()) for name, array in arrays.items())
 
 
-def _compare(diff: Diff, pair: Pair, trials: tuple[_Trials, _Trials]) -> None:
+def _compare(diff: Diff, pair: Pair, trials: tuple[_Trials, _Trials], accepted: set[tuple[Examiner, str]]) -> None:
+    """`accepted` has the topics for which each API gave a result, in any of its pairs."""
     a, b = (examiner.unit.api.name for examiner in pair.examiners)
     match = Match(pair.op, a, b, 0)
     diff.matches.append(match)
@@ -197,7 +204,9 @@ def _compare(diff: Diff, pair: Pair, trials: tuple[_Trials, _Trials]) -> None:
         about = topic if topic in DTYPE_TOPICS or not working else f"{working[0].sample.case.data.dtype} values"
         refusing = [side for side in (0, 1) if all(RAISES in one.names for one in trials[side].get(about, {}).values())]
         if working and refusing:
-            _note_gap(diff, "dtype", refusing[0], pair.examiners[refusing[0]], [about])
+            examiner, reduce = pair.examiners[refusing[0]], pair.spaces[refusing[0]].variants[0].get("reduce")
+            only_here = (examiner, about) in accepted
+            _note_gap(diff, "dtype", refusing[0], examiner, [f"{about} under {reduce}" if only_here else about])
         elif working and not (left and right) and topic != BAD_AXIS:
             _note_gap(diff, "input", bool(left), pair.examiners[bool(left)], [topic])
         elif all(any(trial.unsafe for trial in side.values()) for side in sides):
@@ -214,9 +223,9 @@ def _compare(diff: Diff, pair: Pair, trials: tuple[_Trials, _Trials]) -> None:
 
 
 def _conduct(api: str, trials: dict[Hashable, Trial], example: Trial) -> Conduct:
-    """Where the probes of a topic disagree, the example is named by what it shows itself."""
-    behaviour = behaviour_of(list(trials.values()))
-    return Conduct([api], behaviour if behaviour in example.names else min(example.names), example.sample)
+    """The name is for the whole topic, unless it comes from a mishap that the example does not show."""
+    shown = [trial for trial in trials.values() if example.unsafe or not trial.unsafe]
+    return Conduct([api], behaviour_of(shown), example.sample)
 
 
 def _effect(a: Trial, b: Trial) -> Effect:
@@ -229,7 +238,7 @@ def _note_difference(diff: Diff, new: Difference) -> None:
     """Pairs that part in the same way share one entry."""
 
     def way(one: Difference) -> tuple[str, ...]:
-        return one.op, one.topic, one.a.behaviour, one.b.behaviour
+        return one.effect, one.op, one.topic, one.a.behaviour, one.b.behaviour
 
     if diff.within and new.b.behaviour == RAISES:  # neither side comes first
         new = Difference("fatal" if new.effect == "fatal" else "stops_raising", new.op, new.topic, new.b, new.a)

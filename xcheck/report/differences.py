@@ -70,7 +70,7 @@ def _show_entry(console: Console, entry: list[Difference], sides: dict[str, str]
     conducts = {"a": [one.a for one in entry], "b": [one.b for one in entry]}
     a, b = attrs = [own[0].sample.case.attrs or {} for own in conducts.values()]
     apart = [name for name in a if a[name] != b.get(name)]
-    show_wrapped(console, "  ", probe_text(entry[0].a.sample, apart), "dim")
+    show_wrapped(console, "  ", probe_text(entry[0].a.sample, apart))
     for (side, own), told in zip(conducts.items(), attrs, strict=True):
         # What only one side is told, such as its default mode, stands beside its name.
         extra = "".join(
@@ -103,7 +103,8 @@ def _show_gaps(console: Console, gaps: list[Gap], sides: dict[str, str]) -> None
 
 def _dtypes_text(topics: list[str]) -> str:
     by_operand: dict[str, list[str]] = {}
-    for dtype, operand in map(str.split, sorted(topics, key=DTYPE_TOPICS.index)):
+    for topic in sorted(topics, key=lambda one: DTYPE_TOPICS.index(one.partition(" under ")[0])):
+        dtype, _, operand = topic.partition(" ")
         by_operand.setdefault(operand, []).append(dtype)
     return "; ".join(f"{', '.join(dtypes)} {operand}" for operand, dtypes in by_operand.items())
 

@@ -20,6 +20,11 @@ from xcheck.report.text import (
 AGREE = "agree with the spec:"
 _LABEL_WIDTH = 10
 _LONGEST_MESSAGE = 240
+# A fit is worth a mention only in a case whose shapes need it.
+_FITS = {
+    "index_fit": {"index_corner", "index_broadcast", "data_broadcast", "invalid"},
+    "updates_fit": {"updates_corner", "updates_broadcast", "invalid"},
+}
 
 
 def finding_title(finding: Finding) -> str:
@@ -28,10 +33,11 @@ def finding_title(finding: Finding) -> str:
 
 def finding_rows(finding: Finding) -> list[tuple[str, str]]:
     """The lines that describe a finding, each with its label. Operands name themselves, and so have none."""
+    idle_fits = [name for name, features in _FITS.items() if features.isdisjoint(finding.features)]
     rows = [
         ("when", finding.when),
         ("", operands_text(finding.case)),
-        ("with", call_text(finding.case, finding.trigger)),
+        ("with", call_text(finding.case, [*finding.trigger, *idle_fits])),
     ]
     if finding.victim is not None:
         rows += [("and then", operands_text(finding.victim)), ("with", call_text(finding.victim))]

@@ -9,10 +9,12 @@ from xcheck.errors import printable
 from xcheck.report.finding_text import AGREE, finding_text
 from xcheck.report.text import is_web_address, rate_text, verdict_text
 
+_SPECIAL = re.compile(r"[\\`*\[\]<>|&#~$@!]|(?<![^\W_])_|_(?![^\W_])")
+
 
 def escaped(text: str) -> str:
-    """Text that stays text within a line of Markdown."""
-    return re.sub(r"[\\`*_\[\]<>|&#~$@!]", r"\\\g<0>", printable(" ".join(text.split())))
+    """Text that stays text within a line of Markdown. An underscore inside a word means nothing there."""
+    return _SPECIAL.sub(r"\\\g<0>", printable(" ".join(text.split())))
 
 
 def fenced(text: str, language: str = "text") -> str:

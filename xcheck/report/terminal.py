@@ -11,9 +11,7 @@ from rich.text import Text
 
 from xcheck.campaign.model import Finding, Report
 from xcheck.errors import printable
-from xcheck.report.finding_text import finding_lines
-from xcheck.report.finding_text import finding_rows as finding_rows
-from xcheck.report.finding_text import finding_title as finding_title
+from xcheck.report.finding_text import finding_lines, finding_title
 from xcheck.report.text import Cell, count_text, matrix, stale_text, verdict_of, verdict_text, wrapped
 
 _STYLES = {"new": "bold red", "known": "yellow", "ok": "green", "unchecked": "dim"}
@@ -84,7 +82,7 @@ def _matrix_tables(report: Report, width: int) -> list[Table]:
         start, end = (math.ceil(edge * len(whole.settings) / count) for edge in (number, number + 1))
         settings = whole.settings[start:end]
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        table.add_column("", no_wrap=True)
+        table.add_column(Text("cases, time", "dim not bold"), no_wrap=True)
         for setting in settings:
             table.add_column(Text("\n").join(map(plain, setting.split(" "))), justify="right", overflow="fold")
         for op in whole.ops:
