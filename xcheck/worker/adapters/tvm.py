@@ -84,16 +84,14 @@ def program(op: Any, shapes: Any, dtypes: Any, device: str, gradient: bool = Fal
     with builder.function("main"):
         with builder.dataflow():
             is_topi = op.__module__.startswith("tvm.topi")
-            out = builder.emit(builder.call_te(op, *inputs, **attributes) if is_topi else op(*inputs, **attributes))
-            if gradient:
+            call = builder.call_te(op, *inputs, **attributes) if is_topi else op(*inputs, **attributes)
+            out = builder.emit(call)
+            if gradient:  # the rule that the Gradient pass applies, without the loss that the pass would need
                 inputs.append(relax.Var("cotangent", out.ty))
-                out = relax.op.sum(relax.op.multiply(out, inputs[-1]))
+                out = call.op.get_attr("FPrimalGradient")(out, call, inputs[-1], builder)[0]
             out = builder.emit_output(out)
         builder.emit_func_output(out, inputs)
-    module = builder.get()
-    if gradient:
-        module = relax.transform.Gradient("main", inputs[0])(module)
-        module = tvm.IRModule({"main": module["main_adjoint"].with_attr("global_symbol", "main")})
+    module = relax.transform.DeadCodeElimination()(builder.get())
     target = "llvm" if device.startswith("cpu") else tvm.target.Target.from_device(device)
     return relax.VirtualMachine(tvm.compile(module, target), tvm.device(device))["main"]
 
@@ -106,7 +104,7 @@ def run(op: Any, operands: list[Any], shapes: Any = None, **attributes: Any) -> 
     out = program(*signature, **attributes)(*tensors)
     if not isinstance(operands[0], Tracked):
         return out
-    return out, lambda cotangent: program(*signature, True, **attributes)(*tensors, cotangent)[1]
+    return out, lambda cotangent: [program(*signature, True, **attributes)(*tensors, cotangent)]
 
 
 def symbolic(prefix: str, tensor: Any) -> list[Any]:
@@ -134,13 +132,11 @@ def topi_gather_nd(data: Any, indices: Any, batch_dims: int) -> Any:
     return run(topi.gather_nd, [data, indices], shapes, batch_dims=batch_dims)
 
 
+# The scatters get static shapes: symbolic ones take seconds to compile, or tens of seconds, from rank 3 or so.
 def scatter_elements(data: Any, indices: Any, updates: Any, axis: int, reduce: str) -> Any:
-    # Static shapes, since symbolic ones of rank 3 take tens of seconds to compile.
     reduction = reduce.replace("assign", "update")
     return run(relax.op.scatter_elements, [data, indices, updates], axis=axis, reduction=reduction)
 
 
 def scatter_nd(data: Any, indices: Any, updates: Any, reduce: str) -> Any:
-    x, i, depth = symbolic("x", data), symbolic("i", indices)[:-1], indices.shape[-1]
-    shapes = x, [*i, depth], i + x[depth:]
-    return run(relax.op.scatter_nd, [data, indices, updates], shapes, reduction=reduce.replace("assign", "update"))
+    return run(relax.op.scatter_nd, [data, indices, updates], reduction=reduce.replace("assign", "update"))
