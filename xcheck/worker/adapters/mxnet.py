@@ -50,14 +50,19 @@ def synchronize(tensor: Any) -> None:
 
 
 def compiled(function: Any) -> Any:
-    class Block(mx.gluon.HybridBlock):  # type: ignore[misc]
+    class SymbolicBlock(mx.gluon.HybridBlock):  # type: ignore[misc]
         def hybrid_forward(self, symbols: Any, *operands: Any) -> Any:
             with patch.multiple(mx, create=True, nd=symbols, np=getattr(symbols, "np", None)):
                 return function(*operands)
 
-    block = Block()
+    class TracedBlock(mx.gluon.HybridBlock):  # type: ignore[misc]
+        def forward(self, *operands: Any) -> Any:  # MXNet 2 traces arrays, and takes only those of mx.np
+            return function(*[operand.as_nd_ndarray() for operand in operands]).as_np_ndarray()
+
+    symbolic = hasattr(mx.gluon.HybridBlock, "hybrid_forward")
+    block = SymbolicBlock() if symbolic else TracedBlock()
     block.hybridize()
-    return block
+    return block if symbolic else lambda *operands: block(*[one.as_np_ndarray() for one in operands]).as_nd_ndarray()
 
 
 def vjp(function: Any, *primals: Any) -> Any:

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from functools import cache
 from typing import Any
 
@@ -62,16 +63,17 @@ def copy(tensor: Any) -> Any:
 def compiled(function: Any, unknown: Any = (), tuples: bool = False) -> Any:
     """The operands named in `unknown` are declared with unknown lengths, but for the length of an index tuple."""
 
-    os.environ["TRANSLATOR_DISABLE_NEW_ERROR"] = "1"  # or the cause comes after a long traceback
-    paddle.set_flags({"FLAGS_call_stack_level": 0})
+    # Otherwise each message starts with a traceback, and its cause is cut off.
+    os.environ["TRANSLATOR_DISABLE_NEW_ERROR"], sys.tracebacklimit = "1", 0
 
     def declared(name: str, tensor: Any) -> Any:
         known = tensor.shape if name not in unknown else tensor.shape[-1:] if tuples and name == "indices" else []
         return (None,) * (tensor.ndim - len(known)) + tuple(known), tensor.dtype, name, tensor.stop_gradient
 
-    @paddle.jit.not_to_static
     def traced(operands: Any) -> Any:
         return function(*operands)
+
+    paddle.jit.not_to_static(traced)  # it has no control flow to rewrite
 
     @cache
     def program(*specs: Any) -> Any:

@@ -82,8 +82,9 @@ def compiled(function: Any) -> Any:
     return torch.compile(function, fullgraph=True, dynamic=True, options={"compile_threads": 1})
 
 
-def vjp(function: Any, *primals: Any) -> Any:
-    out = function(*[primal.requires_grad_() for primal in primals])
+def vjp(function: Any, *operands: Any) -> Any:
+    primals = [operand.detach().requires_grad_() for operand in operands]  # the operands stay untracked
+    out = function(*primals)
     return out, lambda cotangent: torch.autograd.grad(out, primals, cotangent, retain_graph=True, allow_unused=True)
 
 
