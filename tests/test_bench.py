@@ -142,6 +142,12 @@ def test_a_wrong_gradient_leaves_the_forward_time(bench, tmp_path):
     assert backward["wrong"] and not backward["samples"]
 
 
+def test_a_compiled_graph_that_allows_one_backward_pass_is_timed(bench):
+    (forward, backward), shown = bench("-bpaddle", "-wexpert_dispatch", "--mode=compiled", *QUICK)
+    assert forward["mode"] == "compiled" and min(forward["median"], backward["median"]) > 0
+    assert "first forward +" in shown
+
+
 def test_a_death_while_timing_is_reported_and_the_rest_goes_on(bench, tmp_path):
     plugin = f"""
 import os, pathlib, numpy

@@ -1,5 +1,7 @@
 """Timings in a terminal."""
 
+from itertools import chain
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -37,18 +39,25 @@ def _table(timings: list[Timing]) -> Table:
     for heading in (heading for phase in phases for heading in (phase, "±", "GB/s", "copy")):
         table.add_column(heading, justify="right", no_wrap=True)
     for size in dict.fromkeys(timing.size for timing in timings):
-        cells = {(_column(timing), timing.phase): timing for timing in timings if timing.size == size}
+        rows = _by_setting([timing for timing in timings if timing.size == size])
+        cells = {(setting, timing.phase): timing for setting, own in rows.items() for timing in own}
         best = {phase: min((one.median for one in cells.values() if one.phase == phase), default=0) for phase in phases}
-        rows = {key: setting_text(timing) for (key, _), timing in cells.items()}
-        for position, (key, setting) in enumerate(rows.items()):
-            figures = [text for phase in phases for text in _figures(cells.get((key, phase)), best[phase], len(rows))]
-            table.add_row(plain("" if position else size), plain(setting), *figures)
+        for position, setting in enumerate(rows):
+            figures = [_figures(cells.get((setting, phase)), best[phase], len(rows)) for phase in phases]
+            table.add_row(plain("" if position else size), plain(setting), *chain.from_iterable(figures))
     return table
 
 
-def _column(timing: Timing) -> tuple[str, str]:
-    """Two builds may have the same version."""
-    return timing.label, setting_text(timing)
+def _by_setting(timings: list[Timing]) -> dict[str, list[Timing]]:
+    """Two builds of one version are told apart by their labels."""
+    builds: dict[str, dict[str, list[Timing]]] = {}
+    for timing in timings:
+        builds.setdefault(setting_text(timing), {}).setdefault(timing.label, []).append(timing)
+    return {
+        f"{setting} ({label})" if len(labels) > 1 else setting: own
+        for setting, labels in builds.items()
+        for label, own in labels.items()
+    }
 
 
 def _figures(timing: Timing | None, best: float, rivals: int) -> list[Text]:
@@ -65,11 +74,8 @@ def _figures(timing: Timing | None, best: float, rivals: int) -> list[Text]:
 
 def _notes(timings: list[Timing]) -> list[tuple[str, str]]:
     """For each setting: the API that was timed, what compiling took, and why a time is missing."""
-    settings: dict[tuple[str, str], list[Timing]] = {}
-    for timing in timings:
-        settings.setdefault(_column(timing), []).append(timing)
     notes = []
-    for (_, setting), own in settings.items():
+    for setting, own in _by_setting(timings).items():
         timed = [timing for timing in own if not timing.skipped]
         parts = list(dict.fromkeys(timing.api + " (in place)" * timing.in_place for timing in timed))
         for phase in ("forward", "backward"):

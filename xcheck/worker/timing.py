@@ -15,6 +15,8 @@ from .calls import POSITIONAL, Message, Session
 from .clock import sample
 from .wire import unpack
 
+_LEAST_SHARE = 0.01  # a difference of two times can come out at zero or below
+
 
 def timing(session: Session, request: Message) -> Message:
     """Seconds for each pass that is asked for. A pass that raises has its error instead."""
@@ -53,12 +55,20 @@ def _time_pass(session: Session, request: Message, phase: str, traffic: int) -> 
     wait = _waiter(session)
     wait(list(tensors.values()))
     start = perf_counter()
-    call = _forward(session, request, tensors) if phase == "forward" else _backward(session, request, tensors)
+    backward = _Backward(session, request, tensors) if phase == "backward" else None
+    call = backward.repeated() if backward else _forward(session, request, tensors)
     wait(call())
     first = perf_counter() - start
     if request["first_only"]:
         return {"first": first}
-    seconds, load = sample(call, wait)
+    try:
+        seconds, load = sample(call, wait)
+    except Exception:
+        if backward is None:
+            raise
+        # A compiled graph may allow only one backward pass. Then each needs a forward pass, which is taken out again.
+        both, load = sample(lambda: backward.repeated()(), wait)
+        seconds = max(both - sample(lambda: backward.record()[:1], wait)[0], _LEAST_SHARE * both)
     size = max(4, traffic // 2)  # a copy reads each byte and writes it
     copy = _memory_copy_seconds(size)
     # No framework takes part in the reference, so only the machine can slow it.
@@ -78,17 +88,23 @@ def _forward(session: Session, request: Message, tensors: dict[str, Any]) -> Cal
     return lambda: [function(*arguments)]
 
 
-def _backward(session: Session, request: Message, tensors: dict[str, Any]) -> Callable[[], Any]:
-    adapter, function, cotangent = session.adapter, session.bound(request["attrs"]), tensors.pop("cotangent")
+class _Backward:
+    def __init__(self, session: Session, request: Message, tensors: dict[str, Any]) -> None:
+        self.adapter, self.in_place, self.function = session.adapter, session.in_place, session.bound(request["attrs"])
+        self.cotangent, self.tensors, self.wrt = tensors.pop("cotangent"), tensors, request["wrt"]
 
-    def tracked(*primals: Any) -> Any:
-        data, *others = {**tensors, **dict(zip(request["wrt"], primals))}.values()
-        return function(adapter.copy(data) if session.in_place else data, *others)
+    def record(self) -> Any:
+        """The result of a tracked forward pass, and its pullback."""
+        return self.adapter.vjp(self._tracked, *(self.tensors[name] for name in self.wrt))
 
-    _, pullback = adapter.vjp(tracked, *(tensors[name] for name in request["wrt"]))
-    if not hasattr(adapter, "dense"):
-        return partial(pullback, cotangent)
-    return lambda: [adapter.dense(gradient) for gradient in pullback(cotangent) if gradient is not None]
+    def _tracked(self, *primals: Any) -> Any:
+        data, *others = {**self.tensors, **dict(zip(self.wrt, primals))}.values()
+        return self.function(self.adapter.copy(data) if self.in_place else data, *others)
+
+    def repeated(self) -> Callable[[], Any]:
+        """What runs the backward pass of one forward pass, as often as it is called."""
+        gradients, dense = partial(self.record()[1], self.cotangent), getattr(self.adapter, "dense", None)
+        return gradients if dense is None else lambda: [dense(one) for one in gradients() if one is not None]
 
 
 def _waiter(session: Session) -> Callable[[Any], None]:
