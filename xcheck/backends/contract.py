@@ -21,7 +21,15 @@ _OPTIONAL_PHASES = frozenset(["forward_mode", "second_order"])
 _DERIVATIVE_FEATURES = with_kinds(["derivative"])
 _INDEX_FEATURES = with_kinds(["negative_index", "outside_index"])
 _BUILT_IN_FEATURES = _INDEX_FEATURES | {"invalid", "empty_axis", "nothing_moved"} | {f"mode={m}" for m in MODE_READINGS}
-_WEIGHTS = {"float32": 6.0, "float64": 2.0, "float16": 1.5, "bfloat16": 1.5, "complex64": 1.0, "int32": 1.0}
+_WEIGHTS = {"float32": 2.5, "float64": 1.2, "float16": 0.8, "bfloat16": 0.8, "int64": 0.8, "int32": 0.8}
+_WEIGHTS_FOR_GRADIENTS = {
+    "float32": 6.0,
+    "float64": 2.0,
+    "float16": 1.5,
+    "bfloat16": 1.5,
+    "complex64": 1.0,
+    "int32": 1.0,
+}
 _INDEX_WEIGHTS = {"int64": 5.0, "int32": 3.0}
 _RARE_WEIGHT, _UNPROMISED_SHARE = 0.6, 0.5
 
@@ -155,7 +163,7 @@ def _space(dialect: Dialect, api: Api, hooks: Collection[str]) -> Space:
     return Space(
         op,
         tuple(dialect.variants_of(api)),
-        dtypes=_weights(file.dtypes, api.dtypes, _WEIGHTS),
+        dtypes=_weights(file.dtypes, api.dtypes, _WEIGHTS_FOR_GRADIENTS if derivatives else _WEIGHTS),
         index_dtypes=_weights(file.index_dtypes, api.index_dtypes, _INDEX_WEIGHTS),
         ranks=tuple(api.ranks),
         index_ranks=None if api.index_ranks is None else tuple(api.index_ranks),

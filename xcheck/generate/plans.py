@@ -17,13 +17,14 @@ from xcheck.oracle.values import reduces
 from xcheck.spec.dtypes import DTYPES
 from xcheck.spec.vocabulary import LARGE, SIZES, Features, with_kinds
 
-PLANS_PER_DRAW = 24
+# Past its first few examples Hypothesis mostly mutates earlier ones, so it is asked for few, each of several plans.
+_EXAMPLES_PER_DRAW, _PLANS_PER_EXAMPLE = 7, 5
 RECIPES_PER_PLAN = 12  # at first; later rounds get more from each draw
 
 # How often a plan that has a feature switched on aims at it. The figures are judgement, not theory: rare enough that
 # most cases have only a few features, common enough that every pair meets within a short run.
 _RATES = {
-    "negative_index": 0.4,
+    "negative_index": 0.7,
     "duplicate_index": 0.4,
     "aliased_index": 0.12,
     "all_equal_index": 0.1,
@@ -40,7 +41,7 @@ _RATES = {
     "empty": 0.14,
     "invalid": 0.08,
     "size>=9": 0.15,
-    "non_finite": 0.3,
+    "non_finite": 0.4,
     "zero": 0.3,
     "negative_zero": 0.15,
     "tie": 0.4,
@@ -66,6 +67,7 @@ _FIT_RATES = {
 }
 _DERIVATIVE_WEIGHTS = {"backward": 10, "second_backward": 2, "forward_mode": 1.5, "second_order": 1}
 _GRADIENT_RATE, _SUBSET_RATE, _LARGE_RATE, _CONTENTION_RATE = 0.88, 0.16, 0.07, 0.4
+_COUNTER_RATE = 0.1  # a mean keeps a count, which only contention can overflow
 _LARGE_SIZES = [f"size>={size}" for size in SIZES if size >= LARGE]
 _LARGE_WEIGHTS = (4, 5, 4, 1, 1.5)
 # A narrow index dtype is at its most fragile on an axis as long as its range. That is cheap only for 8 bits.
@@ -93,32 +95,32 @@ def _plan(switches: tuple[bool, ...], long: bool, odd: bool, deep: bool) -> Plan
 PLANS = st.builds(_plan, st.tuples(*[st.booleans()] * len(_RATES)), st.booleans(), st.booleans(), st.booleans())
 
 
-def draw_plans(key: int, how_many: int) -> list[Plan]:
+def draw_plans(key: int) -> list[Plan]:
     plans: list[Plan] = []
 
     @seed(key)
     @settings(
         settings.get_profile("default"),
-        max_examples=how_many,
+        max_examples=_EXAMPLES_PER_DRAW,
         database=None,
         deadline=None,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
         verbosity=Verbosity.quiet,
     )
-    @given(PLANS)
-    def collect(plan: Plan) -> None:
-        plans.append(plan)
+    @given(st.tuples(*[PLANS] * _PLANS_PER_EXAMPLE))
+    def collect(some: tuple[Plan, ...]) -> None:
+        plans.extend(some)
 
     collect()
-    return plans
+    return list(dict.fromkeys(plans))
 
 
 def recipes(space: Space, size: Size, dice: Dice) -> Iterator[Recipe]:
-    """An endless stream. The plans of a draw take turns, since Hypothesis draws similar ones in a row."""
+    """An endless stream. The plans of a draw take turns."""
     cook = Cook(space, size, dice)
     for round_number in count():
-        plans = draw_plans(dice.key + round_number, PLANS_PER_DRAW)
+        plans = draw_plans(dice.key + round_number)
         for _ in range(RECIPES_PER_PLAN * min(1 + round_number, 4)):
             yield from filter(None, map(cook.recipe, plans))
 
@@ -148,6 +150,8 @@ class Cook:
             on.update(dice.choices(_LARGE_SIZES, _LARGE_WEIGHTS))
             if random() < _CONTENTION_RATE:
                 on.add("contention")
+        elif self.large_rate and variant.get("reduce") == "mean" and random() < _COUNTER_RATE:
+            on.update(("contention", dice.choice(_LARGE_SIZES[:3])))
         elif self.large_rate and index_dtype in _REACH and random() < _REACH[index_dtype][1]:
             on.update(dice.choice(_REACH[index_dtype][0]))
         if space.derivatives and DTYPES[dtype].inexact and random() < _GRADIENT_RATE:

@@ -86,7 +86,7 @@ def _candidates(
 
 def draw_shapes(space: Space, signature: Signature, recipe: Recipe, dice: Dice) -> Shapes:
     skeleton, on = signature.skeleton, recipe.on
-    lengths = _draw_lengths(skeleton, recipe, dice)
+    lengths = _draw_lengths(signature, recipe, dice)
     data = {axis: lengths[axis] for axis in skeleton.data}
     indices = {axis: lengths.get(axis, len(skeleton.lookups)) for axis in skeleton.indices}
     _loosen_index_fit(signature, data, indices, on, dice, space.op.scatters)
@@ -100,13 +100,15 @@ def draw_shapes(space: Space, signature: Signature, recipe: Recipe, dice: Dice) 
     return _spoil(shapes, skeleton, recipe, dice) if "invalid" in on else shapes
 
 
-def _draw_lengths(skeleton: Skeleton, recipe: Recipe, dice: Dice) -> dict[Axis, int]:
-    on, off = recipe.on, recipe.off
+def _draw_lengths(signature: Signature, recipe: Recipe, dice: Dice) -> dict[Axis, int]:
+    skeleton, on, off = signature.skeleton, recipe.on, recipe.off
     axes = [*skeleton.data, *skeleton.picks]
     shortest = 2 if "length_one" in off else 1
     span = recipe.max_length + 1 - shortest
     # The square root favours the longer lengths, which tell more.
     lengths = {axis: shortest + int(span * dice.random() ** 0.6) for axis in axes}
+    for _ in range(signature.rank - len(skeleton.data)):  # flattened data needs a factor for each of its axes
+        lengths[skeleton.lookups[0]] *= dice.choice((shortest, 2, 2, 3))
     if "length_one" in on:
         lengths[dice.choice(axes)] = 1
     threshold = max((size for size in SIZES if f"size>={size}" in on), default=0)

@@ -32,6 +32,7 @@ from xcheck.testing.surroundings import surroundings
 
 _MOST_FAULTS = 5  # more than this says only that the function is far from right
 _PATIENCE = 0.5
+_CASES_PER_BATCH = 6  # a check is short, and in a short search new shapes find more than more values
 _LONGEST_REPLAY = 1200
 
 
@@ -114,7 +115,8 @@ def _base_dialect(framework: str | Framework, mode: str) -> Dialect:
         raise unknown(f"mode for {dialect.name}", mode, dialect.file.pace)
     paces = {name: msgspec.structs.replace(pace, all_probes=False) for name, pace in dialect.file.pace.items()}
     if paces["eager"].patience <= 1:  # a dialect asks for more only where even an eager call compiles
-        paces["eager"] = msgspec.structs.replace(paces["eager"], patience=_PATIENCE)
+        most = max(_CASES_PER_BATCH, paces["eager"].min_cases_per_batch)
+        paces["eager"] = msgspec.structs.replace(paces["eager"], patience=_PATIENCE, max_cases_per_batch=most)
     views = dialect.file.views if isinstance(framework, str) else []
     name = framework if isinstance(framework, str) else "custom"
     return replace(dialect, name=name, file=msgspec.structs.replace(dialect.file, pace=paces, views=views))
