@@ -132,6 +132,11 @@ def test_a_bad_case_is_named(tmp_path, changes, message):
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     (tmp_path / "case.json").write_bytes(json.dumps(GOOD_CASE, indent=1).replace("\n", "\r\n").encode("utf-8-sig"))
     assert read_case(tmp_path / "case.json").updates.tolist() == [5]
+    pointed = {"attrs": {"axis": 0.0}, "indices": {"shape": [1.0], "values": [1.0]}}
+    (tmp_path / "case.json").write_text(json.dumps(GOOD_CASE | pointed))
+    assert read_case(tmp_path / "case.json").indices.tolist() == [1]
+    (tmp_path / "OP.TOML").write_text('formula = "out[j]\xa0= data[indices[j]]"', encoding="utf-8")
+    assert xcheck.evaluate(tmp_path / "OP.TOML", [4, 5], [1]).tolist() == [5]
     (tmp_path / "case.json").write_bytes(json.dumps(GOOD_CASE).encode("utf-16"))
     with pytest.raises(xcheck.UsageError, match="UTF-8"):
         read_case(tmp_path / "case.json")
@@ -177,4 +182,7 @@ def test_known_entries_name_real_apis_and_give_reasons():
 def test_a_baseline_with_a_misspelt_feature_is_refused(tmp_path):
     (tmp_path / "known.toml").write_text('[[known]]\napi = "f"\ntrigger = ["negative_indx"]\nreason = "r"')
     with pytest.raises(xcheck.UsageError, match="Did you mean 'negative_index'"):
+        read_baseline(tmp_path / "known.toml")
+    (tmp_path / "known.toml").write_text('[[known]]\nbackend = "NumPy"\napi = "f"\ntrigger = []\nreason = "r"')
+    with pytest.raises(xcheck.UsageError, match="Did you mean 'numpy'"):
         read_baseline(tmp_path / "known.toml")

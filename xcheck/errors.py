@@ -23,7 +23,11 @@ def unknown(what: str, name: object, choices: Iterable[object]) -> UsageError:
     names = list(dict.fromkeys(map(str, choices)))
     message = f"unknown {what} {name!r}."
     by_last_part = [choice for choice in names if choice.endswith(f".{name}")]
-    if near := by_last_part or get_close_matches(str(name), names, n=1):
+    if (
+        near := by_last_part
+        or get_close_matches(str(name), names, n=1)
+        or get_close_matches(str(name).lower(), names, n=1)
+    ):
         message += f" Did you mean {near[0]!r}?"
     if 0 < len(names) <= MOST_CHOICES_LISTED:
         message += f" Choose from: {', '.join(names)}."

@@ -128,7 +128,7 @@ class Dialect:
     apis: dict[str, Api]
 
     def op_of(self, api: Api) -> Op:
-        return load_op(self.folder / api.op if api.op.endswith(".toml") else api.op)
+        return load_op(api.op, self.folder)
 
     def variants_of(self, api: Api) -> list[Attrs]:
         tables = api.attrs if isinstance(api.attrs, list) else [api.attrs]

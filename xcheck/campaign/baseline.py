@@ -1,16 +1,18 @@
 """Files of accepted findings: the user's baseline, and the ones shipped in specs/known/."""
 
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
+from unicodedata import normalize
 
 import msgspec
 
-from xcheck.backends.dialect import Mode, device_kind
+from xcheck.backends.dialect import Mode, device_kind, dialect_names
 from xcheck.campaign.model import Finding, Phase, Result, Stale, Symptom
 from xcheck.campaign.tally import cleared_key
 from xcheck.campaign.wording import headline
-from xcheck.errors import UsageError
+from xcheck.errors import UsageError, unknown
 from xcheck.spec.conditions import Condition
 from xcheck.spec.files import SPECS, blaming, read_toml, write_whole
 
@@ -91,6 +93,10 @@ def read_baseline(path: Path, missing_ok: bool = False) -> Baseline:
         for entry in file.known:
             with blaming(f"the entry for {', '.join(entry.apis)}"):
                 Condition.parse(entry.trigger)
+                # A backend that is merely not installed here is no mistake.
+                typed = normalize("NFKC", entry.backend or "").lower()
+                if entry.backend not in dialect_names() and get_close_matches(typed, dialect_names(), cutoff=0.8):
+                    raise unknown("backend", entry.backend, dialect_names())
     return Baseline(path, file.known)
 
 

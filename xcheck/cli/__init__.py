@@ -1,6 +1,7 @@
 """The `xcheck` command."""
 
 import importlib
+import io
 import os
 import pkgutil
 import signal
@@ -28,6 +29,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that lacks a character is no reason to fail
+            sys.stdout.reconfigure(errors="replace")
         try:
             return super().invoke(ctx)
         except XcheckError as error:

@@ -4,7 +4,7 @@ from xcheck.backends.dialect import Api, Dialect, Rule, dialect_names, load_dial
 from xcheck.errors import unknown
 from xcheck.report.markdown import escaped, fenced
 from xcheck.spec.conditions import Condition
-from xcheck.spec.ops import CHOICES, DEFAULTS, Op, load_op, op_names
+from xcheck.spec.ops import CHOICES, DEFAULTS, Op, is_spec_file, load_op, op_names
 from xcheck.spec.vocabulary import GROUPS
 
 _ATTRIBUTES = {
@@ -33,7 +33,7 @@ def explain(name: str | None) -> str:
         rows = [f"| `{key}` | `{DEFAULTS[key]!r}` | {text} |" for key, text in _ATTRIBUTES.items()]
         table = "\n".join(["| Attribute | Default | Meaning |", "|---|---|---|", *rows])
         return "\n\n".join(["# The ops", _NOTATION, table, *(op_text(load_op(op), dialects) for op in op_names())])
-    if name in op_names() or name.endswith(".toml"):
+    if name in op_names() or is_spec_file(name):
         return op_text(load_op(name), dialects)
     if name == "features":
         return vocabulary_text()

@@ -50,7 +50,7 @@ def read_case(path: Path) -> Case:
 
 def load_case(stored: StoredCase, folder: Path) -> Case:
     """The case that `stored` describes. Its shapes may be invalid: `case.geometry` tells."""
-    op = load_op(folder / stored.op if stored.op.endswith(".toml") else stored.op)
+    op = load_op(stored.op, folder)
     differentiable = ("data", "updates") if op.scatters else ("data",)
     for name in ("indices", *differentiable):
         if getattr(stored, name) is None:
@@ -103,7 +103,7 @@ def _as_operand(name: str, value: Any) -> Operand:
     with blaming(name):
         if isinstance(value, Operand):
             return value
-        return msgspec.convert(value, Operand) if isinstance(value, dict) else Operand(values=value)
+        return msgspec.convert(value, Operand, strict=False) if isinstance(value, dict) else Operand(values=value)
 
 
 def load_operand(operand: Operand, default_dtype: str, folder: Path) -> Array:

@@ -30,6 +30,8 @@ def blaming(place: object) -> Iterator[None]:
         raise UsageError(f"{place}: {error.strerror or error}") from None
     except UnicodeDecodeError:
         raise UsageError(f"{place}: not UTF-8 text. Save it as UTF-8.") from None
+    except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
+        raise UsageError(f"{place}: not valid {type(error).__name__[:4]}: {error}") from None
     except RecursionError:
         raise UsageError(f"{place}: nested too deeply") from None
     except (ValueError, msgspec.ValidationError) as error:
@@ -46,9 +48,11 @@ def read_json(path: Path, shape: type[T]) -> T:
 
 def _read(path: Path, shape: type[T], parse: Callable[[str], Any]) -> T:
     with blaming(path):
-        if path.stat().st_size > MAX_FILE_BYTES:
+        with path.open("rb") as file:  # a pipe or a device has no size to ask for
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
             raise UsageError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-        return msgspec.convert(parse(path.read_text(encoding="utf-8-sig")), shape)
+        return msgspec.convert(parse(content.decode("utf-8-sig")), shape)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

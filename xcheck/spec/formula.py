@@ -72,7 +72,7 @@ def _sides(text: str) -> tuple[ast.expr, ast.expr]:
         raise UsageError(f"the formula is longer than {MAX_FORMULA_LENGTH} characters")
     try:
         with warnings.catch_warnings(action="ignore"):
-            statements = ast.parse(text.strip()).body
+            statements = ast.parse(" ".join(text.split())).body
     except (SyntaxError, ValueError) as error:
         raise UsageError(f"cannot read the formula {text!r}: {error.args[0]}") from None
     match statements:

@@ -69,11 +69,15 @@ class Op:
         if name not in self.attributes:
             raise unknown(f"attribute of {self.name}", name, self.attributes)
         if name in CHOICES:
-            if not any(type(value) is type(choice) and value == choice for choice in CHOICES[name]):
+            if not any(
+                isinstance(value, bool) == isinstance(choice, bool) and value == choice for choice in CHOICES[name]
+            ):
                 raise unknown(name, value, CHOICES[name])
-            return value
+            return CHOICES[name][CHOICES[name].index(value)]
         if name == "axis" and value is None and self.flat:
             return None
+        if isinstance(value, float) and value.is_integer():  # as some programs write JSON
+            return int(value)
         if isinstance(value, bool) or not hasattr(value, "__index__"):
             raise UsageError(f"{name} of {self.name} must be an integer, not {value!r}")
         return operator.index(value)
@@ -109,11 +113,15 @@ def op_names() -> list[str]:
     return [op.name for op in sorted(ops, key=lambda op: (op.scatters, op.formula.tupled, not op.flat))]
 
 
-def load_op(name: str | os.PathLike[str]) -> Op:
-    """A built-in op by its name, or any op by the path of its spec file."""
-    name = os.fspath(name)
-    if name.endswith(".toml"):
-        return _read_op(Path(name), str(Path(name).resolve()))
+def is_spec_file(name: str) -> bool:
+    return name.lower().endswith(".toml")
+
+
+def load_op(name: str | os.PathLike[str], folder: Path = Path()) -> Op:
+    """A built-in op by its name, or any op by the path of its spec file, relative to `folder`."""
+    name = os.fspath(name) if isinstance(name, os.PathLike) else str(name)
+    if is_spec_file(name):
+        return _read_op(folder / name, str((folder / name).resolve()))
     return _built_in(name)
 
 
