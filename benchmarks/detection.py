@@ -23,18 +23,18 @@ class Detected(BaseException):
 
 def first_detection(entry, seed, seconds):
     """The search's own clock at its first confirmed failure, or None. The search stops there."""
-    record = Search._record
+    record = Search._report
 
     def stop(search, diagnosis):
         raise Detected(search.result.seconds - search.set_aside if search.result.seconds else 0.0)
 
-    Search._record = stop
+    Search._report = stop
     try:
         xcheck.check(entry.function, entry.op, seconds=seconds, seed=seed, **entry.options)
     except Detected as detected:
         return max(detected.args[0], 0.0)
     finally:
-        Search._record = record
+        Search._report = record
     return None
 
 

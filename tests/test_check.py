@@ -62,7 +62,7 @@ def test_two_faults_come_apart_although_one_is_frequent():
             return data
         return write(data, addresses, updates, "add" if reduce == "max" else reduce)
 
-    triggers = sorted(finding.trigger for finding in findings(kernel, "scatter", cases=20_000, size="small"))
+    triggers = sorted(finding.trigger for finding in findings(kernel, "scatter", cases=12_000, size="small"))
     assert triggers == [["reduce=max"], ["reduce=mul", "dtype=int16", "negative_index"]]
 
 

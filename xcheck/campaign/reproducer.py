@@ -45,7 +45,9 @@ def reproducer(diagnosis: Diagnosis, finding: Finding, unit: Unit) -> str:
     if diagnosis.unstable or failure.lethal:
         hang = failure.symptom == "hang"
         seconds = _HANG_SECONDS if hang and unit.mode == "eager" else 300
-        main = "def main():\n" + indent("\n".join(body if hang else _loop(2 * REPEATS, body)), "    ")
+        main = "def main():\n" + indent(
+            "\n".join(body if hang else _loop(2 * max(REPEATS, diagnosis.runs), body)), "    "
+        )
         text = f"{main}\n\n\n{_GUARD.format(processes=1 if hang else 3, seconds=seconds)}"
     else:
         text = "\n".join(body)

@@ -6,7 +6,7 @@ from xcheck.campaign.baseline import Baseline
 from xcheck.campaign.events import Listener, Planned
 from xcheck.campaign.lanes import Scheduler
 from xcheck.campaign.ledger import Ledger
-from xcheck.campaign.search import Budget, SearchJob
+from xcheck.campaign.search import Budget, SearchJob, share_of
 from xcheck.campaign.unit import Unit
 from xcheck.campaign.witness import witness_jobs
 from xcheck.generate.space import Size
@@ -22,8 +22,7 @@ class Effort:
 
 def search_jobs(units: list[Unit], effort: Effort, baselines: list[Baseline], lanes: int = 1) -> list[SearchJob]:
     entries = [entry for baseline in baselines for entry in baseline.entries]
-    # Other forms of an API share its kernel, and so get less of the time.
-    weights = [1 if unit.api.like else 3 for unit in units]
+    weights = [share_of(unit.api) for unit in units]
     jobs = []
     for unit, weight in zip(units, weights, strict=True):
         seconds = effort.seconds and effort.seconds * min(1, weight * lanes / sum(weights))

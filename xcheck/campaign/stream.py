@@ -6,27 +6,22 @@ from math import inf, prod
 
 from xcheck.backends.contract import Ruling
 from xcheck.campaign.examiner import Examiner
+from xcheck.campaign.steering import Steering
 from xcheck.generate.batches import fill
 from xcheck.generate.plans import recipes
-from xcheck.generate.recipe import Dice, Recipe, settle
-from xcheck.generate.shapes import RACE_ELEMENTS, STRUCTURAL, Shapes, draw_shapes, draw_signature
+from xcheck.generate.recipe import Dice, Recipe
+from xcheck.generate.shapes import RACE_ELEMENTS, Shapes, draw_shapes, draw_signature
 from xcheck.generate.space import Size
 from xcheck.spec.case import Batch
 from xcheck.spec.conditions import Condition
-from xcheck.spec.vocabulary import CATEGORICAL, GROUPS, LARGE, SIZES, Features, in_order, with_implied, with_kinds
+from xcheck.spec.vocabulary import GROUPS, LARGE, SIZES, Features, with_implied, with_kinds
 
 # Variety first, then volume: a batch of many cases is far cheaper per case, but they all have one shape.
-_BATCHES_PER_DOUBLING = 160
+_BATCHES_PER_DOUBLING, _SHAPES_PER_DOUBLING = 160, 40
 _ELEMENTS_PER_BATCH = 2**14
 _MOST_FRUITLESS_RECIPES = 3000
-_FOCUSED_BATCHES = 40
 # A race needs too many features at once to be left to chance, so one batch of each reducing scatter aims at it.
 _RACE, _BATCHES_BEFORE_RACE = with_implied(["contention", f"size>={SIZES[-1]}", "trailing_axes", "rank>=2"]), 30
-# What a case may have although its recipe does not ask for it.
-_BY_CHANCE = STRUCTURAL | {
-    *("duplicate_index", "unsorted_index", "index_longer", "index_shorter", "one_index", "first_index", "last_index"),
-    *("length_one", "negative_value", "nonuniform_cotangent", "size>=9", "flat"),
-}
 _SIGNATURE_FEATURES = with_kinds(["derivative", "view"]) - {"nonuniform_cotangent", "full_width_cotangent"}
 _CONTENT_FEATURES = frozenset([*GROUPS["indices"], *GROUPS["values"], "full_width_cotangent"]) - {
     "contention",
@@ -42,17 +37,18 @@ class Draw:
     features: list[Features]
     ruling: Ruling
 
+    def select(self, rows: list[int]) -> "Draw":
+        return Draw(self.batch.select(rows), [self.features[row] for row in rows], self.ruling)
+
 
 class Stream:
-    def __init__(self, examiner: Examiner, size: Size, dice: Dice) -> None:
+    def __init__(self, examiner: Examiner, steering: Steering, size: Size, dice: Dice) -> None:
         self.examiner, self.space, self.contract = examiner, examiner.space, examiner.contract
-        self.size, self.dice = size, dice
-        self.openness: dict[Condition, float] = {}  # the chance that a batch may enter each condition
+        self.steering, self.size, self.dice = steering, size, dice
         self._recipes = recipes(self.space, size, dice)
         self.most_elements = inf  # in one operand
         self._batches = 0
         self._fruitless = 0
-        self._focus: list[Condition] = []
         self._race = None if size == "small" or examiner.unit.api.like else self._race_recipe()
 
     def _race_recipe(self) -> Recipe | None:
@@ -62,12 +58,6 @@ class Stream:
             return None
         dtypes = space.categories["dtype"][0], space.categories["index_dtype"][0]
         return Recipe(variant, *dtypes, _RACE | space.always, space.never | {"rank>=3"})
-
-    def focus_on(self, condition: Condition) -> None:
-        """Aim the next few batches inside a condition."""
-        pace = self.contract.pace
-        if pace.shapes_per_signature == pace.batches_per_shape == 1:  # else each would cost a compilation
-            self._focus += [condition] * _FOCUSED_BATCHES
 
     def __iter__(self) -> Iterator[Draw]:
         """Ends only if the dialect and the steering leave nothing to draw."""
@@ -96,41 +86,18 @@ class Stream:
         """A recipe with the variant, dtypes and `kept` features of `like`, and the conditions to stay out of."""
         self._fruitless += 1
         recipe = next(self._recipes)
-        if (
-            self._race
-            and like is None
-            and self._batches >= _BATCHES_BEFORE_RACE
-            and self.most_elements >= RACE_ELEMENTS
-        ):
-            recipe, self._race = self._race, None
+        steering, closed = self.steering, self.steering.closed()
         if like is not None:
             recipe = replace(like, on=recipe.on - kept | like.on & kept, off=recipe.off, max_length=recipe.max_length)
-        random = self.dice.random
-        closed = [condition for condition, chance in self.openness.items() if random() >= chance]
-        if self._focus and like is None:
-            closed = [condition for condition in closed if condition != self._focus[-1]]
-            recipe = self._aimed(recipe, self._focus.pop())
-        likely = recipe.intended | _BY_CHANCE - recipe.off
-        for condition in closed:
-            if condition.holds(likely):
-                term = self.dice.choice(condition.terms) if condition.terms else CATEGORICAL
-                if term <= CATEGORICAL or not (self.space.always | kept).isdisjoint(term):
-                    return None, closed
-                recipe = recipe.without(term)
-                likely = recipe.intended | _BY_CHANCE - recipe.off
-        if "outside_index" in recipe.on and not self._may_go_outside(recipe):
-            recipe = recipe.without(frozenset(["outside_index"]))
-        return recipe, closed
-
-    def _aimed(self, recipe: Recipe, condition: Condition) -> Recipe:
-        wanted = [self.dice.choice(in_order(term)) for term in condition.terms if not term <= CATEGORICAL]
-        on = settle(recipe.on.union(wanted), self.space.never, self.dice)
-        categories = Condition.of(term for term in condition.terms if term <= CATEGORICAL)
-        for _ in range(_FOCUSED_BATCHES):
-            if categories.holds(recipe.intended):
-                break
-            recipe = next(self._recipes)
-        return replace(recipe, on=on, off=recipe.off - on)
+        elif self._race and self._batches >= _BATCHES_BEFORE_RACE and self.most_elements >= RACE_ELEMENTS:
+            recipe, self._race = self._race, None
+        elif steering.focus and (aimed := steering.aimed(recipe, steering.focus[-1])):
+            focus = steering.focus.pop()
+            recipe, closed = aimed, [condition for condition in closed if condition != focus]
+        steered = steering.avoiding(recipe, closed, kept)
+        if steered is not None and "outside_index" in steered.on and not self._may_go_outside(steered):
+            steered = steered.without(frozenset(["outside_index"]))
+        return steered, closed
 
     def _may_go_outside(self, recipe: Recipe) -> bool:
         if self.contract.rule_on(recipe.intended).status == "not_run":
@@ -155,13 +122,12 @@ class Stream:
         chosen = {one for one, other in rulings.items() if other is ruling or other == ruling}
         rows = [row for row, one in enumerate(features) if one in chosen]
         self._batches += 1
-        return Draw(batch.select(rows), [features[row] for row in rows], ruling)
+        return Draw(batch, features, ruling).select(rows)
 
     def _cases_per_batch(self, shapes: Shapes, recipe: Recipe) -> int:
         pace = self.contract.pace
-        wanted = min(
-            pace.max_cases_per_batch, pace.min_cases_per_batch << min(self._batches // _BATCHES_PER_DOUBLING, 12)
-        )
+        doublings = self._batches // max(_BATCHES_PER_DOUBLING, _SHAPES_PER_DOUBLING * pace.batches_per_shape)
+        wanted = min(pace.max_cases_per_batch, pace.min_cases_per_batch << min(doublings, 12))
         sizes = prod(shapes.data), prod(shapes.indices), prod(shapes.updates or ())
         if not min(sizes):
             return 1

@@ -37,8 +37,8 @@ class Diagnosis:
 class Triage:
     """Diagnoses one failure, keeping clear of the triggers in `taken`, which other faults already account for."""
 
-    def __init__(self, examiner: Examiner, failure: Failure, taken: list[Condition]) -> None:
-        self.examiner, self.failure, self.taken = examiner, failure, taken
+    def __init__(self, examiner: Examiner, failure: Failure, taken: list[Condition], repeats: int = REPEATS) -> None:
+        self.examiner, self.failure, self.taken, self.repeats = examiner, failure, taken, repeats
         self.hang = failure.symptom == "hang"
         self.haste = _SHRINK_HASTE if self.hang else 1
         self.saw_death = failure.lethal
@@ -50,9 +50,11 @@ class Triage:
         if self.hang and self._fails(extreme := with_extreme_indices(case), fresh=True):
             case = extreme
         elif not self._fails(case, fresh=True):
-            self.runs = _repeats(case)
+            self.runs = _affordable(self.repeats, case)
             if self.hang or not self._fails(case, fresh=True):
                 return None
+        elif not self.saw_death and not (self._fails(case) and self._fails(case)):
+            self.runs = _affordable(self.repeats, case)
         # In a shared process an earlier step can cause a later one's failure. If so, each step gets its own.
         minimal = self.minimise(case)
         diagnosis = self.confirm(minimal)
@@ -83,7 +85,13 @@ class Triage:
             examiner.host.forget_preloads()
         seen: list[Failure] = []
         runs = 0
-        while runs < (REPEATS if len(seen) < runs else 1 if self.hang else 3):
+        while runs < (
+            _affordable(4 * self.repeats if len(seen) < 2 else REPEATS, case)
+            if len(seen) < runs
+            else 1
+            if self.hang
+            else 3
+        ):
             runs += 1
             verdict = examiner.examine_case(case, ruling, haste=_CONFIRM_HASTE)
             seen += (verdict.failures if any_failure else self._matching(verdict)).values()
@@ -181,9 +189,9 @@ class Triage:
         return [features[rows[row]] for row in failures] if failures or tested else None
 
 
-def _repeats(case: Case) -> int:
+def _affordable(runs: int, case: Case) -> int:
     elements = sum(array.size for array in case.operands.values())
-    return max(2, min(REPEATS, _MOST_REPEATED_ELEMENTS // max(elements, 1)))
+    return max(REPEATS // 3, min(runs, _MOST_REPEATED_ELEMENTS // max(elements, 1)))
 
 
 def _bisect(batches: list[Batch], suffice: Callable[[list[Batch]], bool]) -> Batch | None:

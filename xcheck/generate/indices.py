@@ -99,7 +99,9 @@ def _outside(index: Array, bounds: Array, recipe: Recipe, dice: Dice) -> Array:
     else:
         # A power of two plus an index that would be valid: truncation turns it into a plausible one.
         power = dice.choice((32, 32, 31, 40, 62)) if kind == "index_beyond_32_bits" and dtype.precision > 32 else 30
-        values = np.abs(index) + (-(2**power) - bounds * (power < 32) if before else 2**power)
+        # Before the start, that may happen after the length has been added to it.
+        from_end = power < 32 or dice.chance(0.6)
+        values = np.abs(index) + (-(2**power) - bounds * from_end if before else 2**power)
         return np.asarray(values).astype(dtype.numpy)
     values = -bounds - 1 - distance if before else bounds + distance
     return np.asarray(np.clip(values, max(dtype.lowest, -(2**62)), min(dtype.highest, 2**62)), dtype.numpy)
