@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from onnx import TensorProto, helper
 
 OPSET, IR_VERSION = 18, 8
 THREADS = {"count": 4}  # the default is one for each physical core, and a race needs at least two
+SPIN_ELEMENTS = 2**17  # idle threads spin by default, which would cost far more than a smaller case itself
 PROVIDERS = {"cpu": "CPU", "cuda": "CUDA", "cann": "CANN", "dml": "Dml"}
 PLACE: dict[str, Any] = {}  # a value does not tell the number of its device
 
@@ -39,7 +41,7 @@ def prepare(device: str) -> None:
     if kind == "cuda" and hasattr(ort, "preload_dlls"):
         ort.preload_dlls()
     if kind != "cpu":
-        session("Gather", (TensorProto.FLOAT, TensorProto.INT64), TensorProto.FLOAT, **PLACE)
+        session("Gather", (TensorProto.FLOAT, TensorProto.INT64), TensorProto.FLOAT, False, **PLACE)
 
 
 def set_threads(count: int) -> None:
@@ -57,7 +59,9 @@ def synchronize(tensor: Any) -> None:
 
 
 @lru_cache(maxsize=16)
-def session(op: str, types: tuple[int, ...], out_type: int, kind: str, number: int, **attributes: Any) -> Any:
+def session(
+    op: str, types: tuple[int, ...], out_type: int, spin: bool, kind: str, number: int, **attributes: Any
+) -> Any:
     """A model of one node. Its inputs declare no shape, so it serves every shape and rank."""
     inputs = [helper.make_tensor_value_info(f"x{position}", one, None) for position, one in enumerate(types)]
     node = helper.make_node(op, [one.name for one in inputs], ["out"], **attributes)
@@ -65,6 +69,7 @@ def session(op: str, types: tuple[int, ...], out_type: int, kind: str, number: i
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
     options = ort.SessionOptions()
     options.intra_op_num_threads = THREADS["count"]
+    options.add_session_config_entry("session.intra_op.allow_spinning", "1" if spin else "0")
     options.add_session_config_entry("session.disable_cpu_ep_fallback", "0" if kind == "cpu" else "1")
     provider = f"{PROVIDERS[kind]}ExecutionProvider", {} if kind == "cpu" else {"device_id": number}
     return ort.InferenceSession(model.SerializeToString(), options, [provider], enable_fallback=False)
@@ -72,7 +77,8 @@ def session(op: str, types: tuple[int, ...], out_type: int, kind: str, number: i
 
 def run(op: str, *operands: Any, **attributes: Any) -> Any:
     types = tuple(operand.element_type() for operand in operands)
-    model = session(op, types, attributes.get("to", types[0]), **PLACE, **attributes)
+    spin = any(prod(operand.shape()) >= SPIN_ELEMENTS for operand in operands[1:])
+    model = session(op, types, attributes.get("to", types[0]), spin, **PLACE, **attributes)
     binding = model.io_binding()
     for position, operand in enumerate(operands):
         binding.bind_ortvalue_input(f"x{position}", operand)

@@ -1,0 +1,22 @@
+from backend_reports import assert_reproduces, behaviours, finding_with, new_findings
+
+
+def test_a_blind_run_finds_the_race_in_scatter_nd(campaign, python_of):
+    folder, report = campaign("-b", "onnxruntime", "--cases", 2000)
+    assert_reproduces(python_of("onnxruntime"), folder, finding_with(report, "onnxruntime.ScatterND", "contention"))
+
+
+def test_every_operator_runs_with_no_false_alarm(campaign):
+    _, report = campaign("-b", "onnxruntime", "--cases", 2000)
+    assert [one["cases"] for one in report["results"]] == [2000] * 5
+    assert new_findings(report) == []
+    for one in report["results"]:
+        seen = behaviours(report, one["api"])
+        assert (seen["negative index"], seen["index past the end"]) == ("wraps", "raises")
+    assert behaviours(report, "onnxruntime.Gather")["bfloat16 values"] == "accepts"
+
+
+def test_a_missing_provider_is_an_error_and_no_run_on_the_cpu(xcheck, python_of, tmp_path):
+    backend = f"onnxruntime={python_of('onnxruntime')}"
+    done = xcheck("run", "-b", backend, "--device", "cuda", "--out", tmp_path, status=2)
+    assert "no CUDAExecutionProvider" in " ".join(done.stderr.split())
