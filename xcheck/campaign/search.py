@@ -16,7 +16,6 @@ from xcheck.campaign.events import Counted, Found, Listener
 from xcheck.campaign.examiner import Examiner
 from xcheck.campaign.findings import describe, place_of
 from xcheck.campaign.model import Result
-from xcheck.campaign.steering import Steering
 from xcheck.campaign.stream import Draw, Stream
 from xcheck.campaign.tally import Tally
 from xcheck.campaign.throttle import SizeThrottle
@@ -65,9 +64,8 @@ class Search:
         unit = job.unit
         self.result = Result(**place_of(unit, examiner.version), label=unit.backend.label, like=unit.api.like)
         self.tally = Tally(self.result, examiner.space, list(job.watched))
-        dice = Dice(job.seed, unit.backend.name, unit.api.name, unit.mode)
-        self.steering = Steering(examiner.space, dice)
-        self.stream = Stream(examiner, self.steering, job.size, dice)
+        self.stream = Stream(examiner, job.size, Dice(job.seed, unit.backend.name, unit.api.name, unit.mode))
+        self.steering = self.stream.steering
         self.casebook = Casebook(examiner, self.steering, self._report)
         self.ids: set[str] = set()
         self.started = time.perf_counter()

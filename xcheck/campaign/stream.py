@@ -42,9 +42,9 @@ class Draw:
 
 
 class Stream:
-    def __init__(self, examiner: Examiner, steering: Steering, size: Size, dice: Dice) -> None:
+    def __init__(self, examiner: Examiner, size: Size, dice: Dice) -> None:
         self.examiner, self.space, self.contract = examiner, examiner.space, examiner.contract
-        self.steering, self.size, self.dice = steering, size, dice
+        self.steering, self.size, self.dice = Steering(self.space, dice), size, dice
         self._recipes = recipes(self.space, size, dice)
         self.most_elements = inf  # in one operand
         self._batches = 0
