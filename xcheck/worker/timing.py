@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import random
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
@@ -30,6 +31,7 @@ def timing(session: Session, request: Message) -> Message:
     try:
         for phase, traffic in request["passes"].items():
             try:
+                _ballast = _stir_heap()
                 reply[phase] = _time_pass(session, request, phase, traffic)
             except Exception as error:
                 reply[phase] = {"error": f"{type(error).__name__}: {error}"}
@@ -37,6 +39,16 @@ def timing(session: Session, request: Message) -> Message:
         gc.enable()
         gc.collect()
     return reply
+
+
+def _stir_heap() -> list[Any]:
+    """Blocks to hold while timing, so that each round has a heap of its own and not the fork server's.
+
+    The small gaps in a heap decide whether a large result gets the same memory in each call, and so stays in the cache.
+    """
+    dice = random.Random()
+    blocks = [np.empty(dice.randrange(1, 2 ** dice.randrange(5, 13)), np.uint8) for _ in range(dice.randrange(3000))]
+    return dice.sample(blocks, dice.randrange(len(blocks) + 1))
 
 
 @cache
