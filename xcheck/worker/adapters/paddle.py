@@ -65,6 +65,7 @@ def compiled(function: Any, unknown: Any = (), tuples: bool = False) -> Any:
 
     # Otherwise each message starts with a traceback, and its cause is cut off.
     os.environ["TRANSLATOR_DISABLE_NEW_ERROR"], sys.tracebacklimit = "1", 0
+    paddle.disable_signal_handler()  # which deadlocks when a thread of the executor crashes
 
     def declared(name: str, tensor: Any) -> Any:
         known = tensor.shape if name not in unknown else tensor.shape[-1:] if tuples and name == "indices" else []
