@@ -24,7 +24,7 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     backend: str | None = None
     api: str | list[str]
     device: str = "cpu"
-    mode: Mode = "eager"
+    mode: Mode | list[Mode] = "eager"
     phase: Phase = msgspec.field(default="forward", name="pass")
     symptom: Symptom | None = None
     trigger: list[str]
@@ -42,7 +42,8 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
 
     def covers(self, backend: str, apis: tuple[str, str | None], device: str, mode: str) -> bool:
         """An entry for an API covers its other forms too."""
-        here = self.backend in (None, backend) and (device_kind(self.device), self.mode) == (device_kind(device), mode)
+        modes = [self.mode] if isinstance(self.mode, str) else self.mode
+        here = self.backend in (None, backend) and device_kind(self.device) == device_kind(device) and mode in modes
         return here and not set(self.apis).isdisjoint(apis)
 
     def is_at(self, place: Result | Finding) -> bool:

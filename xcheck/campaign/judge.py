@@ -10,7 +10,7 @@ from xcheck.campaign.model import Kind, Phase, Symptom
 from xcheck.oracle.comparison import Comparison
 from xcheck.oracle.derivatives import compare_derivative
 from xcheck.oracle.flow import Flow, lower
-from xcheck.oracle.values import compare_result, result
+from xcheck.oracle.values import compare_result, mean_overflows, result
 from xcheck.spec.case import DERIVATIVES, Batch
 from xcheck.spec.dtypes import DTYPE_OF, Array
 from xcheck.worker.calls import Message
@@ -104,7 +104,10 @@ def _wrong_outputs(batch: Batch, outputs: dict[str, Array], ruling: Ruling) -> l
     returned = DTYPE_OF.get(out.dtype)
     if returned is not None and returned != batch.dtype:
         if "true_mean" in ruling.allow and batch.reduce == "mean" and returned.inexact and not batch.dtype.inexact:
+            is_open = mean_overflows(lower(batch, ruling.reading))
             batch = replace(batch, data=batch.data.astype(out.dtype), updates=np.asarray(batch.updates, out.dtype))
+            if out.size == is_open.size:
+                out = np.where(is_open, result(lower(batch, ruling.reading)).ravel(), out.ravel()).reshape(out.shape)
         elif "promotes_dtype" in ruling.allow and np.can_cast(batch.data.dtype, out.dtype):
             outputs = {name: _narrowed(stack, batch) for name, stack in outputs.items()}
             out = outputs["forward/out"]

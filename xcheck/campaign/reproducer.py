@@ -24,6 +24,7 @@ from xcheck.worker.calls import POSITIONAL
 
 _LONGEST_LITERAL = 1500
 _HANG_SECONDS = 10
+_THREADS = 'import os\n\nos.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one\n'
 _GUARD = """\
 # In a child process, so that a crash or a hang also ends with status 1.
 for _ in range({processes}):
@@ -57,7 +58,8 @@ def reproducer(diagnosis: Diagnosis, finding: Finding, unit: Unit) -> str:
         "Exits 1 while the fault is there, and 0 once it is gone.",
     ]
     comments = "\n".join(f"# {printable(line)}" for line in header)
-    return f"{comments}\n{_preamble(text, unit)}\n\n\n{text}\n"
+    threads = _THREADS if diagnosis.unstable else ""
+    return f"{comments}\n{threads}{_preamble(text, unit)}\n\n\n{text}\n"
 
 
 def _preamble(text: str, unit: Unit) -> str:

@@ -109,6 +109,7 @@ class Search:
         cases = default if budget == Budget() else inf if budget.cases is None else budget.cases
         throttle = SizeThrottle(budget.seconds if self.job.size == "all" else None)
         reported, fruitless = 0.0, 0
+        signature_batches = pace.shapes_per_signature * pace.batches_per_shape  # one refusal is all of these
         for draw in self.stream if cases else ():
             checked, slow_cases = result.cases, self.casebook.slow_cases
             self._check(draw.select(list(range(int(max(1, min(len(draw.batch), cases - checked)))))))
@@ -120,7 +121,7 @@ class Search:
             if (
                 result.cases >= cases
                 or (result.cases and clock >= (budget.seconds or inf))
-                or fruitless > pace.triage_calls
+                or fruitless > max(pace.triage_calls * pace.batches_per_shape, 8 * signature_batches)
                 or len(self.casebook.faults) >= self.job.most_faults
             ):
                 return

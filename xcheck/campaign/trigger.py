@@ -43,6 +43,7 @@ Runner: TypeAlias = Callable[[Batch, list[Features]], Outcome]
 _CASES = 5
 # How many batches must pass to show that a failure needs a feature, an incidental feature, or one value of a category.
 _BATCHES, _INCIDENTAL_BATCHES, _CATEGORY_BATCHES = 9, 16, 3
+_MOST_PROVEN = 2  # more incidental features than this only describe the minimal case
 _MOST_MISSES = 24  # draws in a row that lack what was aimed at
 _LOW_STRUCTURE = frozenset(["rank>=2", "rank>=3", "leading_axes", "trailing_axes"])
 # What a case that is not tiny has by itself.
@@ -92,7 +93,9 @@ class TriggerSearch:
             if name in INCIDENTAL and name in self.needed:
                 self._try_without(name)
         # Where fresh cases seldom fail anyway, it proves nothing that those without a feature passed.
-        if self.proven and sum(map(bool, islice(self._outcomes(self.settings), 6))) < 4:
+        if len(self.proven) > _MOST_PROVEN or (
+            self.proven and sum(map(bool, islice(self._outcomes(self.settings), 6))) < 4
+        ):
             self.proven = frozenset()
         self.needed -= INCIDENTAL - self.proven
         for name in special_first:
@@ -156,6 +159,9 @@ class TriggerSearch:
             allowed |= _LOW_STRUCTURE
         elif category == "reduce" and "updates_broadcast" in self.features:
             allowed |= {"tie"}  # an update that is written twice ties with itself
+        # Without the data's own element, it takes two updates to make a reduction.
+        helpful = ["duplicate_index"] if category == "include_self" and not settings[category] else []
+        allowed |= {"duplicate_index", "index_longer"} if helpful else set()
         unwanted = frozenset(VOCABULARY) - CATEGORICAL - allowed | forbidden
         variant = self._variant(settings, category, without)
         if not reduces(DTYPES[settings["dtype"]], variant.get("reduce", "assign")):
@@ -163,7 +169,7 @@ class TriggerSearch:
         dice, draws, misses = Dice(without, category, settings.get(category)), 0, 0
         while misses < _MOST_MISSES and self._has_calls_left():
             extras = [name for name in in_order(self.needed & INCIDENTAL) if dice.chance(0.5 / (1 + misses))]
-            on = settle(required.union(extras, self.entailed), unwanted | self.space.never, dice)
+            on = settle(required.union(extras, self.entailed, helpful), unwanted | self.space.never, dice)
             recipe = Recipe(variant, settings["dtype"], settings["index_dtype"], on, unwanted, 2 + draws % 3)
             batch = self._restated(recipe) if category and not draws else self._draw(recipe, dice, draws % 3 == 2)
             measured = self.examiner.measure(batch) if batch is not None and self.space.admits(batch) else []

@@ -60,7 +60,7 @@ def _declared(batch: Batch) -> list[str]:
     names += [f"{operand}_{view}" for operand, view in batch.views.items()]
     names += _rank_feature(len(shapes["data"]))
     sizes = [prod(shape) for name, shape in shapes.items() if name != "cotangent"]
-    names += [f"size>={size}" for size in SIZES if max(sizes) >= size]
+    names += [f"size>={size}" for size in SIZES if max(*sizes, *shapes["data"]) >= size]
     if not min(sizes):
         names.append("empty" if sizes[0] else "empty_data")
     if "axis" in attrs and (attrs["axis"] is None or attrs["axis"] < 0):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,7 +15,7 @@ from xcheck.spec.dtypes import DTYPES, Array, DType
 from xcheck.spec.formula import LOOKUP
 from xcheck.spec.geometry import TUPLE_AXIS, Axes, Axis, InvalidShapes
 from xcheck.spec.ops import BATCH_RUN, CHOICES
-from xcheck.spec.vocabulary import CATEGORIES, HUGE_INDEX, SIZES
+from xcheck.spec.vocabulary import CATEGORIES, HUGE_INDEX, LARGE, SIZES
 
 Move: TypeAlias = Callable[[Case, Space], Iterator[Case]]
 _FEW = 12  # up to this many elements are worth trying one at a time
@@ -258,13 +258,19 @@ def _single_operands(case: Case, space: Space) -> Iterator[Case]:
                 yield _rebuilt(case, **{name: array.squeeze(position)})
 
 
+def _bounds(case: Case) -> Array:
+    """For each index, the length of the axis that it addresses."""
+    bounds = np.empty(case.indices.shape, np.int64)
+    for lookup, bound in zip(case.geometry.skeleton.lookups, case.geometry.bounds, strict=True):
+        _component(case, lookup, bounds)[...] = max(bound, 1)
+    return bounds
+
+
 def _indices(case: Case, space: Space) -> Iterator[Case]:
     index = as_int64(case.indices)
     if not index.size or not _is_valid(case):
         return
-    bounds = np.empty_like(index)
-    for lookup, bound in zip(case.geometry.skeleton.lookups, case.geometry.bounds, strict=True):
-        _component(case, lookup, bounds)[...] = max(bound, 1)
+    bounds = _bounds(case)
     outside = (index >= bounds) | (index < -bounds)
     simpler = [
         np.zeros_like(index),
@@ -337,6 +343,20 @@ def _renamed_values(case: Case, arrays: dict[str, Array]) -> Iterator[Case]:
         yield case.with_operands(renamed)
 
 
+def _smaller_with_other_indices(case: Case, space: Space) -> Iterator[Case]:
+    """Where a fault lies in an address, a smaller shape often fails only at another index."""
+    if not _FEW // 3 < max(array.size for array in case.operands.values()) < LARGE:
+        return
+    rng = np.random.default_rng(0)
+    for smaller in chain(_ranks(case, space), _lengths(case, space), _single_operands(case, space)):
+        if smaller.indices.size and _is_valid(smaller):
+            bounds, negative = _bounds(smaller), smaller.indices < 0
+            values = {name: _pattern(name, array) for name, array in _free_values(smaller, space).items()}
+            for places in (bounds - 1, 1 % bounds, *(rng.integers(0, bounds) for _ in range(2))):
+                indices = np.asarray(places - bounds * negative).astype(smaller.indices.dtype)
+                yield smaller.with_operands(values | {"indices": indices})
+
+
 def huge_indices(case: Case, space: Space) -> Iterator[Case]:
     """A huge index as a power of two plus a little, which shows a reader what is cut off."""
     index = as_int64(case.indices)
@@ -347,7 +367,17 @@ def huge_indices(case: Case, space: Space) -> Iterator[Case]:
             yield replace(case, indices=np.asarray(simpler).astype(case.indices.dtype))
 
 
-MOVES: tuple[Move, ...] = (_passes, _ranks, _lengths, _single_operands, _settings, _values, _indices, huge_indices)
+MOVES: tuple[Move, ...] = (
+    _passes,
+    _ranks,
+    _lengths,
+    _single_operands,
+    _settings,
+    _values,
+    _indices,
+    huge_indices,
+    _smaller_with_other_indices,
+)
 
 
 def with_extreme_indices(case: Case) -> Case:

@@ -240,7 +240,8 @@ def _compare_tangent(linear: Linearisation, actual: dict[str, Array]) -> dict[st
     reach = group_sum(np.abs(direction), flow.cell, flow.cells)
     slack += linear.residue(reach)
     # Any split of a tie is right, and that reaches as far as the farthest of the tied tangents.
-    tied = linear.tied
+    # The tangent of an assignment comes from a call of its own, in which another writer may win.
+    tied = flow.counts[flow.cell] > 1 if flow.batch.reduce == "assign" else linear.tied
     slack += group_reduce(np.maximum, 0, np.abs(direction - exact[flow.cell])[tied], flow.cell[tied], flow.cells)
     slack[linear.open_cells(reach)] = np.inf
     wrong = ~within(dtype.widen(got), exact, slack)

@@ -97,7 +97,7 @@ def _cells_with_several_answers(flow: Flow, allow: Allowances) -> Array:
 def _slack(flow: Flow, exact: Array) -> Array:
     reduce, dtype = flow.batch.reduce, flow.dtype
     if not dtype.inexact:
-        return np.where(_mean_overflows(flow), np.inf, 0) if reduce == "mean" else np.zeros(flow.cells)
+        return np.where(mean_overflows(flow), np.inf, 0) if reduce == "mean" else np.zeros(flow.cells)
     values = dtype.widen(flow.values)
     if reduce == "mul":
         return product_slack(exact, values, flow.cell, dtype)
@@ -109,7 +109,8 @@ def _slack(flow: Flow, exact: Array) -> Array:
     return np.where(np.isinf(of_sum), np.inf, of_mean)
 
 
-def _mean_overflows(flow: Flow) -> Array:
+def mean_overflows(flow: Flow) -> Array:
+    """The cells in which an integer mean is left open."""
     dtype = flow.dtype
     # A little too large, since these sums of 64-bit integers are rounded themselves.
     values = flow.values.astype(np.float64) * (1 + 2.0**-40)

@@ -86,7 +86,7 @@ _SHAPES = {
     "rank_mismatch": Feature("ranks that do not match", "invalid"),
     "shape_mismatch": Feature("shapes that do not match", "invalid"),
 }
-_SIZES = _ladder("size", SIZES, "an operand of {} or more elements")
+_SIZES = _ladder("size", SIZES, "an operand or an axis of {} or more elements")
 _VALUES = {
     "non_finite": Feature("a NaN or an infinity"),
     "nan": Feature("a NaN", "non_finite"),

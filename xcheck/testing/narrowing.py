@@ -65,7 +65,9 @@ class Narrowing:
         fields |= {f"{key}s": self._ranks(key) for key in ("rank", "index_rank") if key in self.where}
         api = msgspec.structs.replace(api, **fields)
         dtypes = {f"{key}s": self._dtypes(key, base) for key in ("dtype", "index_dtype")}
-        file = msgspec.structs.replace(base.file, rules=self._rules(), **dtypes)
+        # What a compiler does to every function, it does to this one too.
+        of_compiler = [rule for rule in base.file.rules if rule.apis == ("*",) and rule.modes == ["compiled"]]
+        file = msgspec.structs.replace(base.file, rules=[*of_compiler, *self._rules()], **dtypes)
         return Dialect(base.name, base.adapter, base.folder, file, {name: api})
 
     def _variants(self) -> list[Attrs]:
