@@ -146,7 +146,8 @@ class TriggerSearch:
         settings = self.settings | {category: value}
         if self.case.derivative and "derivative" in self.needed and not DTYPES[settings["dtype"]].inexact:
             return None
-        return _first_failing(self._outcomes(settings, category=category), _CATEGORY_BATCHES)
+        batches = _CATEGORY_BATCHES if "dtype" in category else _BATCHES  # there are many dtypes
+        return _first_failing(self._outcomes(settings, category=category), batches)
 
     def _outcomes(self, settings: Attrs, without: str = "", category: str = "") -> Iterator[list[Features]]:
         """Run batch after batch that has all that is needed but `without`, and that has `settings[category]`."""
@@ -161,16 +162,18 @@ class TriggerSearch:
             allowed |= {"tie"}  # an update that is written twice ties with itself
         # Without the data's own element, it takes two updates to make a reduction.
         helpful = ["duplicate_index"] if category == "include_self" and not settings[category] else []
-        allowed |= {"duplicate_index", "index_longer"} if helpful else set()
+        allowed |= {"duplicate_index", "index_longer", "unsorted_index"} if helpful else set()
         unwanted = frozenset(VOCABULARY) - CATEGORICAL - allowed | forbidden
         variant = self._variant(settings, category, without)
         if not reduces(DTYPES[settings["dtype"]], variant.get("reduce", "assign")):
             return
         dice, draws, misses = Dice(without, category, settings.get(category)), 0, 0
         while misses < _MOST_MISSES and self._has_calls_left():
-            extras = [name for name in in_order(self.needed & INCIDENTAL) if dice.chance(0.5 / (1 + misses))]
+            extras = [name for name in in_order(self.needed & INCIDENTAL) if dice.chance(0.3 / (1 + misses))]
             on = settle(required.union(extras, self.entailed, helpful), unwanted | self.space.never, dice)
-            recipe = Recipe(variant, settings["dtype"], settings["index_dtype"], on, unwanted, 2 + draws % 3)
+            # Axes of length 1 hide most faults in addresses.
+            off = unwanted if draws % 2 or misses else unwanted | {"length_one"} - on
+            recipe = Recipe(variant, settings["dtype"], settings["index_dtype"], on, off, 2 + draws % 3)
             batch = self._restated(recipe) if category and not draws else self._draw(recipe, dice, draws % 3 == 2)
             measured = self.examiner.measure(batch) if batch is not None and self.space.admits(batch) else []
             rows = [row for row, has in enumerate(measured) if required <= has and unwanted.isdisjoint(has)]

@@ -6,6 +6,7 @@ import numpy as np
 
 from xcheck.generate.features import lane_order
 from xcheck.generate.recipe import Dice, Recipe
+from xcheck.generate.shapes import ENDS
 from xcheck.spec.dtypes import Array, Shape
 from xcheck.spec.geometry import Geometry
 from xcheck.spec.vocabulary import HUGE_INDEX
@@ -29,6 +30,10 @@ def draw_indices(geometry: Geometry, shape: Shape, cases: int, recipe: Recipe, d
     places = _places((cases, geometry.lanes, geometry.picks), prod(reach), recipe, dice)
     index = places[..., None] if len(reach) == 1 else np.stack(np.unravel_index(places, reach), axis=-1)
     bounds = np.array(geometry.bounds)
+    if not recipe.off.isdisjoint(ENDS):
+        index = np.maximum(
+            0, np.minimum(np.maximum(index, ENDS[0] in recipe.off), bounds - 1 - (ENDS[1] in recipe.off))
+        )
     if "negative_index" in on and dtype.lowest:
         negative = _scattered(index.shape, dice.choice((0.2, 0.5, 0.5, 1)), dice)
         if "aliased_index" in on and geometry.picks > 1:
@@ -64,8 +69,7 @@ def _places(shape: Shape, slots: int, recipe: Recipe, dice: Dice) -> Array:
     elif picks <= slots and ("permutation_index" in on or "duplicate_index" in off):
         places = dice.arrays.random((cases, lanes, slots)).argsort(axis=-1)[..., :picks]
     else:
-        margin = slots > 2 and "first_index" in off, slots > 2 and "last_index" in off
-        places = dice.below(slots - sum(margin), shape) + margin[0]
+        places = dice.below(slots, shape)
         if "duplicate_index" in on and picks > 1:
             first, second = dice.sample(range(picks), 2)
             places[..., second] = places[..., first]

@@ -16,6 +16,7 @@ STRUCTURAL = frozenset(
     ["rank=1", "index_rank>=2", "index_rank>=3", "scalar_index", "scalar_output", "leading_axes", "trailing_axes"]
     + ["batch_dims", "deep_tuple", *(f"rank>={rank}" for rank in range(2, MAX_GENERATED_RANK + 1))]
 )
+ENDS = ("first_index", "last_index")
 _VECTOR_LENGTHS = (9, 12, 15, 16, 17, 24, 31, 32, 33, 63, 64, 65)
 _MOST_ELEMENTS = 2**18
 _RACE_WIDTH = 8
@@ -107,6 +108,8 @@ def _draw_lengths(signature: Signature, recipe: Recipe, dice: Dice) -> dict[Axis
     span = recipe.max_length + 1 - shortest
     # The square root favours the longer lengths, which tell more.
     lengths = {axis: shortest + int(span * dice.random() ** 0.6) for axis in axes}
+    for axis in () if off.isdisjoint(ENDS) else skeleton.lookups:  # leave room between the ends
+        lengths[axis] = max(lengths[axis], dice.randint(3, 4))
     for _ in range(signature.rank - len(skeleton.data)):  # flattened data needs a factor for each of its axes
         lengths[skeleton.lookups[0]] *= dice.choice((shortest, 2, 2, 3))
     if "length_one" in on:
@@ -184,7 +187,7 @@ def _suit_picks(skeleton: Skeleton, lengths: dict[Axis, int], recipe: Recipe, di
         return
     if "permutation_index" in on:
         lengths.update(dict.fromkeys(skeleton.picks, 1) | {last: slots})
-    elif "index_longer" in on and picks() <= slots < LARGE:
+    elif ("index_longer" in on or "index_shorter" in off) and picks() <= slots < LARGE:
         lengths[last] = slots * lengths[last] // picks() + dice.randint(1, 2)
     elif "duplicate_index" in off or "index_longer" in off:
         for axis in skeleton.picks:
