@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 import msgspec
 
-from xcheck.backends.dialect import Mode, device_kind, dialect_names
+from xcheck.backends.dialect import Mode, device_kind, dialect_names, load_dialect
 from xcheck.campaign.model import Finding, Phase, Result, Stale, Symptom
 from xcheck.campaign.tally import cleared_key
 from xcheck.campaign.wording import headline
@@ -30,6 +30,7 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     trigger: list[str]
     reason: str
     link: str = ""
+    flaky: bool = False  # so passing cases do not make it stale
 
     @property
     def apis(self) -> list[str]:
@@ -72,7 +73,7 @@ class Baseline:
         """By position, the entries that were put to the test on each of their APIs and did not fail."""
         found = {}
         for position, entry in enumerate(self.entries):
-            ran = [result for result in results if entry.is_at(result)]
+            ran = [result for result in results if entry.is_at(result) and not entry.flaky and self._may_differ(result)]
             passed = {result.api: result.cleared.get(cleared_key(entry.condition), 0) for result in ran}
             if all(passed.get(api, 0) >= _CASES_TO_CLEAR for api in entry.apis) and not any(
                 map(entry.accepts, findings)
@@ -82,6 +83,12 @@ class Baseline:
                     file=name, api=", ".join(entry.apis), trigger=entry.trigger, passed=sum(passed.values())
                 )
         return found
+
+    def _may_differ(self, result: Result) -> bool:
+        """A shipped entry is a fact about the pinned release, even if a short run misses it."""
+        if not self.path.is_relative_to(SPECS):
+            return True
+        return result.version.partition("+")[0] != load_dialect(result.backend).file.version
 
 
 def read_baseline(path: Path, missing_ok: bool = False) -> Baseline:
@@ -142,4 +149,4 @@ def _entry_for(finding: Finding) -> dict[str, object]:
         "symptom": finding.symptom,
         "trigger": finding.trigger,
         "reason": f"{headline(finding).capitalize()} with {finding.when}.",
-    }
+    } | ({"flaky": True} if finding.shown < finding.runs or finding.victim else {})

@@ -25,6 +25,10 @@ from xcheck.worker.calls import POSITIONAL
 _LONGEST_LITERAL = 1500
 _HANG_SECONDS = 10
 _THREADS = 'import os\n\nos.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one\n'
+_POISON = [
+    'if sys.platform == "linux":',
+    "    ctypes.CDLL(None).mallopt(-6, 0x33)  # M_PERTURB: fresh memory is not zero",
+]
 _GUARD = """\
 # In a child process, so that a crash or a hang also ends with status 1.
 for _ in range({processes}):
@@ -47,7 +51,7 @@ def reproducer(diagnosis: Diagnosis, finding: Finding, unit: Unit) -> str:
         hang = failure.symptom == "hang"
         seconds = _HANG_SECONDS if hang and unit.mode == "eager" else 300
         main = "def main():\n" + indent(
-            "\n".join(body if hang else _loop(2 * max(REPEATS, diagnosis.runs), body)), "    "
+            "\n".join(body if hang else _POISON + _loop(2 * max(REPEATS, diagnosis.runs), body)), "    "
         )
         text = f"{main}\n\n\n{_GUARD.format(processes=1 if hang else 3, seconds=seconds)}"
     else:
@@ -66,7 +70,7 @@ def _preamble(text: str, unit: Unit) -> str:
     """The imports and the functions that `text` needs."""
     used = {node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)} - {*POSITIONAL, "out"}
     adapter = unit.backend.adapter
-    statements = [f"import {name}" for name in ("base64", "multiprocessing", "sys", "zlib") if name in used]
+    statements = [f"import {name}" for name in ("base64", "ctypes", "multiprocessing", "sys", "zlib") if name in used]
     statements += ["import numpy as np", *quote(adapter, used), *quote(Path(views.__file__), used)]
     statements += [f"import {name}" for name in unit.backend.imports]
     statements += _own_function(unit)

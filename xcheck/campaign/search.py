@@ -55,7 +55,7 @@ class SearchJob:
 
 def share_of(api: Api) -> float:
     """Of a budget. Other forms of an API share its kernel, and so need less."""
-    return api.effort / (3 if api.like else 1)
+    return api.effort / (4 if api.like else 1)
 
 
 class Search:

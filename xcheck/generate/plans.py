@@ -69,7 +69,8 @@ _DERIVATIVE_WEIGHTS = {"backward": 10, "second_backward": 2, "forward_mode": 1.5
 _GRADIENT_RATE, _SUBSET_RATE, _LARGE_RATE, _CONTENTION_RATE = 0.88, 0.16, 0.07, 0.4
 _COUNTER_RATE = 0.1  # a mean keeps a count, which only contention can overflow
 _LARGE_SIZES = [f"size>={size}" for size in SIZES if size >= LARGE]
-_LARGE_WEIGHTS = (4, 5, 4, 1, 1.5)
+_LARGE_WEIGHTS = (4, 5, 4, 0.7, 1)
+_FRUGAL_ROUNDS = 4
 # A narrow index dtype is at its most fragile on an axis as long as its range. That is cheap only for 8 bits.
 _REACH = {
     name: ([(f"size>={size}", "index_dtype_limit") for size in sizes], rate)
@@ -121,6 +122,7 @@ def recipes(space: Space, size: Size, dice: Dice) -> Iterator[Recipe]:
     cook = Cook(space, size, dice)
     for round_number in count():
         plans = draw_plans(dice.key + round_number)
+        cook.lavish |= round_number >= _FRUGAL_ROUNDS
         for _ in range(RECIPES_PER_PLAN * min(1 + round_number, 4)):
             yield from filter(None, map(cook.recipe, plans))
 
@@ -130,6 +132,7 @@ class Cook:
 
     def __init__(self, space: Space, size: Size, dice: Dice) -> None:
         self.space, self.dice = space, dice
+        self.lavish = size == "large"  # whether it may ask for the dearest case: contention at the largest size
         self.large_rate = {"small": 0, "large": 1, "all": _LARGE_RATE}[size]
         self.never = with_kinds(space.never) | (_SMALL_ONLY if size == "small" else frozenset())
         self.dtypes = list(space.dtypes), list(accumulate(space.dtypes.values()))
@@ -148,7 +151,7 @@ class Cook:
             on.update(name for name, rate in _FIT_RATES.get(f"{fit}={variant.get(fit)}", {}).items() if random() < rate)
         if random() < self.large_rate:
             on.update(dice.choices(_LARGE_SIZES, _LARGE_WEIGHTS))
-            if random() < _CONTENTION_RATE:
+            if random() < _CONTENTION_RATE and (self.lavish or _LARGE_SIZES[-1] not in on):
                 on.add("contention")
         elif self.large_rate and variant.get("reduce") == "mean" and random() < _COUNTER_RATE:
             on.update(("contention", dice.choice(_LARGE_SIZES[:3])))

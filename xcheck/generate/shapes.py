@@ -18,7 +18,7 @@ STRUCTURAL = frozenset(
 )
 ENDS = ("first_index", "last_index")
 _VECTOR_LENGTHS = (9, 12, 15, 16, 17, 24, 31, 32, 33, 63, 64, 65)
-_MOST_ELEMENTS = 2**18
+_MOST_ELEMENTS = 2**17
 _RACE_WIDTH = 8
 RACE_ELEMENTS = SIZES[-1] * _RACE_WIDTH  # past where thread pools begin to split the indices
 

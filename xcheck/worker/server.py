@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import gc
 import importlib
 import importlib.util
+import itertools
 import os
 import pickle
 import platform
@@ -23,6 +25,7 @@ import numpy as np
 from .calls import Message, Session
 from .wire import receive, send
 
+_MALLOPT, _M_PERTURB = getattr(ctypes.CDLL(None), "mallopt", None), -6
 _FATAL_SIGNALS = ("SIGSEGV", "SIGABRT", "SIGFPE", "SIGBUS", "SIGILL", "SIGTERM", "SIGPROF")
 
 
@@ -132,11 +135,14 @@ def _work(channel: socket.socket, adapter: Any) -> NoReturn:
             send(channel, {"fatal": f"{type(error).__name__}: {error}"})
             raise
         send(channel, {})
+        poisons = itertools.cycle((0x33, 0x35, 0x39))
         while True:
             request = receive(channel)
             # CPU time, so that a busy machine is not taken for a hang. The signal kills this process.
             signal.setitimer(signal.ITIMER_PROF, request["cpu_seconds"])
+            _poison_memory(0 if "job" in request else next(poisons))
             reply = answer(session, request)
+            _poison_memory(0)
             signal.setitimer(signal.ITIMER_PROF, 0)
             send(channel, reply)
     except SystemExit as request_to_exit:
@@ -161,6 +167,12 @@ def answer(session: Session, request: Message) -> Any:
     if job is None:
         return session.run(request)
     return getattr(importlib.import_module(f"{__package__}.{job}"), job)(session, request)
+
+
+def _poison_memory(byte: int) -> None:
+    """Have glibc fill what it hands out. A read of uninitialised memory then shows at once, and differently each time."""
+    if _MALLOPT is not None:
+        _MALLOPT(_M_PERTURB, byte)
 
 
 def _limit_memory(extra_bytes: int | None) -> None:
