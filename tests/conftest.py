@@ -10,7 +10,15 @@ from xcheck.backends.backend import resolve
 from xcheck.backends.environments import Environment
 
 ROOT = Path(__file__).resolve().parents[1]
-LIBRARIES = ("torch==2.13.0", "keras==3.16.0", "torch_geometric==2.8.1", "transformers", "pytest", "pytest-xdist")
+LIBRARIES = (
+    "torch==2.13.0",
+    "keras==3.16.0",
+    "torch_geometric==2.8.1",
+    "transformers",
+    "scipy",
+    "jax==0.10.2",
+    "pytest",
+)
 
 
 @pytest.fixture(scope="session")

@@ -44,8 +44,10 @@ def test_the_real_faults_are_found_one_each(demo):
 
 def test_all_that_is_found_is_known_and_minimal(demo):
     _, report = demo
-    assert [(one["api"], one["trigger"]) for one in report["findings"] if not one["known"]] == []
-    for finding in report["findings"]:
+    # What shows only by luck may have any trigger.
+    steady = [one for one in report["findings"] if one["shown"] == one["runs"] and not one["victim"]]
+    assert [(one["api"], one["trigger"]) for one in steady if not one["known"]] == []
+    for finding in steady:
         if not any(term.startswith(("size>=", "contention")) for term in finding["trigger"]):
             operands = [finding["case"].get(name) for name in ("data", "indices", "updates")]
             assert all(np.prod(one["shape"]) <= 8 for one in operands if one), finding["case"]

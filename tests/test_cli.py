@@ -84,11 +84,11 @@ def test_settings_come_from_pyproject_and_a_report_is_never_overwritten(xcheck, 
 
 
 def test_a_stranger_s_report_runs_no_code(xcheck, campaign, tmp_path):
-    _, report = campaign("-b", "numpy", "--api", "numpy.ufunc.at")
+    _, report = campaign("-b", "paddle", "--api", "paddle.take")
     trap = tmp_path / "python"
     trap.write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\n")
     trap.chmod(0o755)
-    hostile = {"label": f"numpy={trap}", "script": f"open('{tmp_path}/ran', 'w')"}
+    hostile = {"label": f"paddle={trap}", "script": f"open('{tmp_path}/ran', 'w')"}
     settings = report["settings"] | {"backends": [hostile["label"]]}
     findings = [finding | hostile for finding in report["findings"]]
     (tmp_path / "report.json").write_text(json.dumps(report | {"findings": findings, "settings": settings}))

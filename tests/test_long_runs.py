@@ -114,7 +114,7 @@ def test_a_dask_cluster_gives_the_same_although_a_worker_is_killed(tmp_path, xch
         os.kill(next(one.pid for one in cluster.workers.values() if one.worker_address == busy[0]), signal.SIGKILL)
         output, _ = run.communicate()
         assert run.returncode == 0, output
-        on_gpu = ("run", *CAMPAIGN, "--device", "cuda", "--scheduler", cluster.scheduler_address)
+        on_gpu = ("run", "-b", "numpy", "--device", "cuda", "--scheduler", cluster.scheduler_address)
         assert "--resources GPU=1" in xcheck(*on_gpu, cwd=tmp_path, status=2).stderr
     assert outcome(stored(tmp_path / "out")) == reference
 

@@ -27,7 +27,7 @@ _HANG_SECONDS = 10
 _THREADS = 'import os\n\nos.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one\n'
 _POISON = [
     'if sys.platform == "linux":',
-    "    ctypes.CDLL(None).mallopt(-6, 0x33)  # M_PERTURB: fresh memory is not zero",
+    "    ctypes.CDLL(None).mallopt(-6, 0x33)  # fresh memory is not zero",
 ]
 _GUARD = """\
 # In a child process, so that a crash or a hang also ends with status 1.
@@ -173,6 +173,11 @@ def _call_and_check(diagnosis: Diagnosis, case: Case, unit: Unit) -> list[str]:
         ]
     checks = _checks(failure, case)
     if ruling.status == "unspecified" or failure.phase in ruling.may_refuse:
+        # Once the forward pass has taken an unspecified input, the backward pass may no longer refuse it.
+        tracked = [
+            at + 1 for at, line in enumerate(call) if "= vjp(" in line and failure.phase not in ruling.may_refuse
+        ]
+        call, checks = (call[: tracked[0]], call[tracked[0] :] + checks) if tracked else (call, checks)
         refused = ["except Exception as error:  # refusing this input is fine", "    print('refused:', error)"]
         return ["try:", *_indented(call), *refused, *(["else:", *_indented(checks)] if checks else [])]
     return call + checks

@@ -23,7 +23,6 @@ from xcheck.spec.dtypes import Array
 from xcheck.spec.files import blaming, read_json, write_whole
 
 REPORT = "report.json"
-DEFAULT_ROOT = Path("reports")
 _SAVE_SECONDS = 2
 _REPRODUCER = re.compile(r"reproducers/[0-9a-f]+(-\d+)?\.py")
 _ARRAY = re.compile(r"arrays/[\w-]+\.npy")
@@ -68,7 +67,7 @@ class ReportFolder:
         self._lock = FileLock(path / ".lock")
 
     @classmethod
-    def claim(cls, out: Path | None, root: Path = DEFAULT_ROOT, reuse: bool = False) -> "ReportFolder":
+    def claim(cls, out: Path | None, root: Path, reuse: bool = False) -> "ReportFolder":
         """`out`, which must hold no report unless `reuse` is set; else a new folder in `root`, linked as `latest`."""
         try:
             folder = cls(out or _new_folder(root))

@@ -56,7 +56,7 @@ def op_text(op: Op, dialects: list[Dialect]) -> str:
     apis = [api for dialect in dialects for api in dialect.apis.values() if dialect.op_of(api) == op and not api.like]
     parts = [
         f"## {op.name}",
-        fenced(op.formula.text, "python"),
+        fenced(op.formula.text),
         escaped(op.meaning),
         f"Attributes, with their defaults: {', '.join(attributes)}.",
         fenced("\n".join(examples)) if examples else "",
@@ -84,7 +84,7 @@ def api_text(dialect: Dialect, api: Api) -> str:
     }
     lines = [f"- {label}: {escaped(text)}" for label, text in facts.items() if text]
     departures = [f"- {escaped(_rule_text(rule))}" for rule in dialect.rules_of(api)]
-    parts = [f"## {escaped(api.name)} is {op.name}", fenced(op.formula.text, "python"), "\n".join(lines)]
+    parts = [f"## {escaped(api.name)} is {op.name}", fenced(op.formula.text), "\n".join(lines)]
     return "\n\n".join([*parts, *(["Departures from the spec:", "\n".join(departures)] if departures else [])])
 
 

@@ -170,7 +170,7 @@ def answer(session: Session, request: Message) -> Any:
 
 
 def _poison_memory(byte: int) -> None:
-    """Have glibc fill what it hands out. A read of uninitialised memory then shows at once, and differently each time."""
+    """Have glibc fill what it hands out, so that reading uninitialised memory shows, and differently each time."""
     if _MALLOPT is not None:
         _MALLOPT(_M_PERTURB, byte)
 
