@@ -1,5 +1,6 @@
 """Files of accepted findings: the user's baseline, and the ones shipped in specs/known/."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -20,12 +21,16 @@ FORMAT = 1
 _CASES_TO_CLEAR = 30  # that must pass inside a trigger before its entry is said to be stale
 
 
+def _listed(value: str | Sequence[str]) -> list[str]:
+    return [value] if isinstance(value, str) else list(value)
+
+
 class Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     backend: str | None = None
     api: str | list[str]
     device: str = "cpu"
     mode: Mode | list[Mode] = "eager"
-    phase: Phase = msgspec.field(default="forward", name="pass")
+    phase: Phase | list[Phase] = msgspec.field(default="forward", name="pass")
     symptom: Symptom | None = None
     trigger: list[str]
     reason: str
@@ -34,18 +39,18 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
 
     @property
     def apis(self) -> list[str]:
-        return [self.api] if isinstance(self.api, str) else self.api
+        return _listed(self.api)
 
     @property
     def condition(self) -> Condition:
         """The trigger, with the pass that it leaves unsaid."""
-        return Condition.parse([*self.trigger, *[self.phase] * (self.phase != "forward")])
+        phases = _listed(self.phase)
+        return Condition.parse([*self.trigger, *["|".join(phases)] * ("forward" not in phases)])
 
     def covers(self, backend: str, apis: tuple[str, str | None], device: str, mode: str) -> bool:
         """An entry for an API covers its other forms too."""
-        modes = [self.mode] if isinstance(self.mode, str) else self.mode
-        here = self.backend in (None, backend) and device_kind(self.device) == device_kind(device) and mode in modes
-        return here and not set(self.apis).isdisjoint(apis)
+        here = self.backend in (None, backend) and device_kind(self.device) == device_kind(device)
+        return here and mode in _listed(self.mode) and not set(self.apis).isdisjoint(apis)
 
     def is_at(self, place: Result | Finding) -> bool:
         return self.covers(place.backend, (place.api, place.like), place.device, place.mode)
@@ -53,7 +58,7 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     def accepts(self, finding: Finding) -> bool:
         return (
             self.is_at(finding)
-            and self.phase == finding.phase
+            and finding.phase in _listed(self.phase)
             and self.symptom in (None, finding.symptom)
             and (self.condition.holds(frozenset(finding.features)) or self.trigger == finding.trigger)
         )

@@ -3,6 +3,7 @@
 import os
 import platform
 import time
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
@@ -12,6 +13,7 @@ import msgspec
 from xcheck.campaign.baseline import Baseline, judged
 from xcheck.campaign.events import Agreed, Counted, Event, Found
 from xcheck.campaign.model import Finding, Report, Result
+from xcheck.campaign.unit import Unit
 from xcheck.spec.conditions import Condition
 
 
@@ -29,9 +31,9 @@ def key_of(place: Result | Finding) -> str:
 class Ledger:
     """A listener. It starts from `report`, which is empty unless a run is resumed."""
 
-    def __init__(self, report: Report, baselines: list[Baseline], order: list[str] | None = None) -> None:
+    def __init__(self, report: Report, baselines: list[Baseline], units: Sequence[Unit] = ()) -> None:
         self.start, self.baselines = report, baselines
-        self.order = {key: position for position, key in enumerate(order or [])}
+        self.order = {unit.key: position for position, unit in enumerate(units)}
         self.results = {key_of(result): result for result in report.results}
         self.findings = {(key_of(finding), finding.id): finding for finding in report.findings}
         self.started = time.perf_counter()

@@ -23,10 +23,8 @@ _MOST_FRUITLESS_RECIPES = 3000
 # A race needs too many features at once to be left to chance, so one batch of each reducing scatter aims at it.
 _RACE, _BATCHES_BEFORE_RACE = with_implied(["contention", f"size>={SIZES[-1]}", "trailing_axes", "rank>=2"]), 30
 _SIGNATURE_FEATURES = with_kinds(["derivative", "view"]) - {"nonuniform_cotangent", "full_width_cotangent"}
-_CONTENT_FEATURES = frozenset([*GROUPS["indices"], *GROUPS["values"], "full_width_cotangent"]) - {
-    "contention",
-    "one_index",
-}
+_NEED_THEIR_SHAPES = {"contention", "one_index"}
+_CONTENT_FEATURES = frozenset([*GROUPS["indices"], *GROUPS["values"], "full_width_cotangent"]) - _NEED_THEIR_SHAPES
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """What `xcheck run` does: settings in, a report and an exit status out."""
 
-import contextlib
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import msgspec
 
 from xcheck.backends.dialect import dialect_names, load_dialect
 from xcheck.campaign.baseline import Baseline, read_baseline, shipped_baselines, update_baseline
-from xcheck.campaign.events import Event
+from xcheck.campaign.events import Event, Listener
 from xcheck.campaign.lanes import Lanes, Scheduler
 from xcheck.campaign.ledger import Ledger, new_report
 from xcheck.campaign.model import Report
@@ -40,12 +39,11 @@ def exit_status(report: Report, strict: bool) -> int:
 class CampaignCommand:
     def __init__(self, asked: dict[str, Any], out: Path | None, resume: bool, update: bool) -> None:
         config = load_config(Path.cwd())
-        self.root = config.root
         self.out, self.update = out, update
         self.earlier = None
         asked = {name: list(value) if isinstance(value, tuple) else value for name, value in asked.items()}
         if resume:
-            self.out = out or (self.root / "latest").resolve()
+            self.out = out or (config.root / "latest").resolve()
             self.earlier = read_report(self.out)
             asked = _resumed(asked, self.earlier, self.out)
         self.config = config.overridden(**{name: asked.get(name) for name in Config.__struct_fields__})
@@ -63,52 +61,44 @@ class CampaignCommand:
         return read_baseline(Path(self.config.baseline), missing_ok=self.update)
 
     def run(self, lanes: int, address: str | None, overwrite: bool) -> int:
-        config, settings, notes = self.config, self.settings, console(stderr=True)
-        selection = Selection(
-            settings["backends"],
-            settings["ops"],
-            settings["apis"],
-            config.device,
-            config.mode,
-            tuple(settings["imports"]),
-        )
-        progress = LiveProgress(notes, self.baselines)
-        with contextlib.ExitStack() as cleanup:
-            with progress:
-                units = select_units(selection, progress, installed=False)
-                if not selection.backends:
-                    self._say_what_is_missing(units)
-                    settings["backends"] = list(dict.fromkeys(unit.backend.label for unit in units))
-                order = [unit.key for unit in units]
-                units = shard(units, *settings["shard"]) if settings["shard"] else units
-                folder = ReportFolder.claim(self.out, self.root, reuse=overwrite or self.earlier is not None)
-                cleanup.callback(folder.release)
-                scheduler = _scheduler(address, lanes)
-                if address is None:
-                    install([unit.backend for unit in units], progress)
-                ledger = Ledger(self.earlier or new_report(config.seed, settings), self.baselines, order)
-                autosave = Autosave(folder, ledger)
-
-                def emit(event: Event) -> None:
-                    ledger(event)
-                    autosave(event)
-                    progress(event)
-
-                effort = Effort(config.seed, config.cases, config.time, config.size)
-                stopped: BaseException | None = None
-                try:
-                    run_campaign(search_jobs(units, effort, self.baselines, scheduler.width), scheduler, ledger, emit)
-                except (KeyboardInterrupt, Exception) as error:
-                    stopped = error
-            report = ledger.report(complete=stopped is None)
+        with LiveProgress(console(stderr=True), self.baselines) as progress:
+            units = self._units(progress)
+            folder = ReportFolder.claim(self.out, self.config.root, reuse=overwrite or self.earlier is not None)
+            ledger = Ledger(self.earlier or new_report(self.config.seed, self.settings), self.baselines, units)
+            stopped: BaseException | None = None
+            try:
+                self._search(units, _scheduler(address, lanes), ledger, [ledger, Autosave(folder, ledger), progress])
+            except (KeyboardInterrupt, Exception) as error:
+                stopped = error
+        report = ledger.report(complete=stopped is None)
+        try:
             if stopped is None or report.results or report.findings:
-                try:
-                    folder.save(report)
-                finally:
-                    show_report(console(), report, folder.path)
+                _save_and_show(report, folder)
+        finally:
+            folder.release()
         if stopped is not None:
             raise stopped
         return self._conclude(report)
+
+    def _units(self, progress: Listener) -> list[Unit]:
+        config, settings = self.config, self.settings
+        names = settings["backends"], settings["ops"], settings["apis"]
+        selection = Selection(*names, config.device, config.mode, tuple(settings["imports"]))
+        units = select_units(selection, progress, installed=False)
+        if not selection.backends:
+            _say_what_is_missing(units)
+            settings["backends"] = list(dict.fromkeys(unit.backend.label for unit in units))
+        return shard(units, *settings["shard"]) if settings["shard"] else units
+
+    def _search(self, units: list[Unit], scheduler: Scheduler, ledger: Ledger, listeners: list[Listener]) -> None:
+        def emit(event: Event) -> None:
+            for listener in listeners:
+                listener(event)
+
+        if isinstance(scheduler, Lanes):  # a cluster's workers make their own environments
+            install([unit.backend for unit in units], emit)
+        effort = Effort(self.config.seed, self.config.cases, self.config.time, self.config.size)
+        run_campaign(search_jobs(units, effort, self.baselines, scheduler.width), scheduler, ledger, emit)
 
     def _conclude(self, report: Report) -> int:
         status = exit_status(report, self.config.strict)
@@ -118,12 +108,20 @@ class CampaignCommand:
         console().print(plain(f"{self.baseline.path}: added {plural(added, 'finding')}, dropped {dropped} stale."))
         return status if self.config.strict else 0
 
-    def _say_what_is_missing(self, units: list[Unit]) -> None:
-        running = dict.fromkeys(unit.backend.name for unit in units)
-        others = [name for name in dialect_names() if name not in running and load_dialect(name).file.installs]
-        if others:
-            text = f"Running {', '.join(running)}. Name others with -b, and they are installed: {', '.join(others)}."
-            console(stderr=True).print(plain(text, "dim"))
+
+def _say_what_is_missing(units: list[Unit]) -> None:
+    running = dict.fromkeys(unit.backend.name for unit in units)
+    others = [name for name in dialect_names() if name not in running and load_dialect(name).file.installs]
+    if others:
+        text = f"Running {', '.join(running)}. Name others with -b, and they are installed: {', '.join(others)}."
+        console(stderr=True).print(plain(text, "dim"))
+
+
+def _save_and_show(report: Report, folder: ReportFolder) -> None:
+    try:
+        folder.save(report)
+    finally:  # on a full disk, the terminal is all that there is
+        show_report(console(), report, folder.path)
 
 
 def _scheduler(address: str | None, lanes: int) -> Scheduler:

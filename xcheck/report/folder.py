@@ -61,8 +61,9 @@ def npy_bytes(array: Array) -> bytes:
 class ReportFolder:
     """A folder that this process alone writes a report to."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, latest: bool = False) -> None:
         self.path = path
+        self._latest = latest  # linked once there is a report, so that a run that fails early leaves the old link
         self._scripts: dict[str, str] = {}
         self._lock = FileLock(path / ".lock")
 
@@ -70,7 +71,7 @@ class ReportFolder:
     def claim(cls, out: Path | None, root: Path, reuse: bool = False) -> "ReportFolder":
         """`out`, which must hold no report unless `reuse` is set; else a new folder in `root`, linked as `latest`."""
         try:
-            folder = cls(out or _new_folder(root))
+            folder = cls(out or _new_folder(root), latest=out is None)
             folder.path.mkdir(parents=True, exist_ok=True)
             folder._lock.acquire(blocking=False)
         except Timeout:
@@ -101,6 +102,9 @@ class ReportFolder:
     def save(self, report: Report, rendered: bool = True) -> None:
         """report.json comes first: all else can be made again from it."""
         write_whole(self.path / REPORT, msgspec.json.encode(report))
+        if self._latest:
+            _link_as_latest(self.path)
+            self._latest = False
         scripts = {finding.reproducer: finding.script for finding in report.findings}
         for name, script in scripts.items():
             if self._scripts.get(name) != script:
@@ -121,12 +125,15 @@ def _new_folder(root: Path) -> Path:
         with contextlib.suppress(FileExistsError):
             folder.mkdir()
             break
-    link = root / f".latest.{os.getpid()}"
+    return folder
+
+
+def _link_as_latest(folder: Path) -> None:
+    link = folder.with_name(f".latest.{os.getpid()}")
     with contextlib.suppress(OSError):  # a convenience; someone's own `latest` folder stays
         link.symlink_to(folder.name)
-        link.replace(root / "latest")
+        link.replace(folder.with_name("latest"))
     link.unlink(missing_ok=True)
-    return folder
 
 
 class Autosave:
