@@ -14,13 +14,13 @@ _ALIKE = (
 
 
 def is_new_cause(diagnosis: Diagnosis, earlier: list[Diagnosis]) -> bool:
-    gap = _missing_check(diagnosis)
-    if gap is not None and sum(_missing_check(one) == gap for one in earlier) >= _VIEWS_OF_ONE_GAP:
+    gap = missing_check(diagnosis)
+    if gap is not None and sum(missing_check(one) == gap for one in earlier) >= _VIEWS_OF_ONE_GAP:
         return False
     return not any(_same_cause(one, diagnosis) for one in earlier)
 
 
-def _missing_check(diagnosis: Diagnosis) -> Condition | None:
+def missing_check(diagnosis: Diagnosis) -> Condition | None:
     """What should have been refused, if the failure needs that. All that goes wrong then has the one cause."""
     about = diagnosis.ruling.about if diagnosis.ruling.status == "unsupported" else None
     return about if about and not set(about.terms).isdisjoint(diagnosis.trigger.terms) else None

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from xcheck.backends.dialect import device_kind
+from xcheck.campaign.causes import missing_check
 from xcheck.campaign.examiner import Examiner
 from xcheck.campaign.model import Finding, Phase
 from xcheck.campaign.reproducer import reproducer
@@ -54,6 +55,7 @@ def describe(diagnosis: Diagnosis, examiner: Examiner) -> tuple[Finding, dict[st
         case=store_case(diagnosis.case, prefix, files),
         victim=store_case(diagnosis.victim, f"{prefix}victim-", files) if diagnosis.victim else None,
         features=in_order(diagnosis.features),
+        missing_check=gap.written() if (gap := missing_check(diagnosis)) else [],
         message=failure.message,
         output=failure.output,
         expected=stored("expected", failure.expected),

@@ -88,10 +88,10 @@ def _same_cause(first: Finding, other: Finding) -> bool:
     """Whether `other` is the fault of `first`, seen through another form of the API."""
 
     def setting(one: Finding) -> tuple[object, ...]:
-        return one.label, one.like or one.api, one.device, one.mode, one.phase, one.symptom, one.known
+        return one.label, one.like or one.api, one.device, one.mode, one.symptom, one.known
 
-    return (
-        first.api != other.api
-        and setting(first) == setting(other)
-        and Condition.parse(first.trigger).holds(frozenset(other.features))
-    )
+    if first.api == other.api or setting(first) != setting(other):
+        return False
+    if first.missing_check and first.missing_check == other.missing_check:
+        return True
+    return first.phase == other.phase and Condition.parse(first.trigger).holds(frozenset(other.features))

@@ -139,7 +139,8 @@ def _call(case: Case, unit: Unit, phase: str, output: str) -> list[str]:
     primals, tangents = ", ".join(case.wrt), ", ".join(f"{name}_tangent" for name in case.wrt)
     tracked = f"lambda {primals}: {function}({', '.join(operands + keywords)})"
     if case.derivative == "forward_mode":
-        return [*lines, f"got = to_numpy(jvp({tracked}, [{primals}], [{tangents}])[{int(phase != 'forward')}])"]
+        got = "to_numpy(out)" if phase == "forward" else "0 * to_numpy(out) if tangent is None else to_numpy(tangent)"
+        return [*lines, f"out, tangent = jvp({tracked}, [{primals}], [{tangents}])", f"got = {got}"]
     if phase == "second_order":
         return [*lines, f"got = to_numpy(second_order({tracked}, [{primals}], cotangent, [{tangents}]))"]
     lines.append(f"out, pullback = vjp({tracked}, {primals})")

@@ -49,7 +49,7 @@ _LOW_STRUCTURE = frozenset(["rank>=2", "rank>=3", "leading_axes", "trailing_axes
 # What a case that is not tiny has by itself.
 _AMBIENT = _LOW_STRUCTURE | {"size>=9", "duplicate_index", "unsorted_index", "index_longer", "nonuniform_cotangent"}
 # If no case lacks one of these while it has the rest of the trigger, the rest says it already.
-_DERIVABLE = frozenset([*GROUPS["shapes"], *GROUPS["sizes"], "duplicate_index", "index_longer"]) | INCIDENTAL
+_DERIVABLE = frozenset([*GROUPS["shapes"], "duplicate_index", "index_longer"]) | INCIDENTAL
 # If the plainest dtype fails and so do these, the others are not tried.
 _CONTRASTS = {"dtype": ("float64", "int32"), "index_dtype": ("int32",)}
 
@@ -117,7 +117,9 @@ class TriggerSearch:
             self.needed = self.needed.intersection(*failing)
         elif failing is not None:
             self.proven |= {name} & INCIDENTAL
-        elif name in _DERIVABLE and self._has_calls_left():
+        elif (
+            name in _DERIVABLE or (name in GROUPS["sizes"] and "contention" in self.needed)
+        ) and self._has_calls_left():
             self.needed -= {name}
             self.entailed |= {name}
 
