@@ -1,5 +1,6 @@
 """The faults that one search has found, and what to do about each further failure."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -26,7 +27,14 @@ class _Fault:
     passed: int = 0
 
     def explains(self, failure: Failure, features: Features) -> bool:
-        return self.diagnosis.failure.family == failure.family and self.diagnosis.trigger.holds(features)
+        own = self.diagnosis.failure
+        # A rough trigger misses much of its fault. The words of an error then say more.
+        same_words = self.diagnosis.rough and failure.symptom == "error" and _words(own) == _words(failure)
+        return own.family == failure.family and (same_words or self.diagnosis.trigger.holds(features))
+
+
+def _words(failure: Failure) -> str:
+    return re.sub(r"\d+", "", failure.message)
 
 
 class Casebook:
@@ -91,7 +99,7 @@ class Casebook:
             self.examiner.start_afresh()
             return
         self._reopen(fault)
-        if fault.failed in _SECOND_LOOKS:
+        if fault.failed in _SECOND_LOOKS and not fault.diagnosis.rough:
             minimal = Triage(self.examiner, failure, []).minimise(case)
             (features,) = self.examiner.measure(minimal.batch)
             if not any(one.explains(failure, features) for one in self.faults):

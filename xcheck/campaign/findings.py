@@ -56,6 +56,7 @@ def describe(diagnosis: Diagnosis, examiner: Examiner) -> tuple[Finding, dict[st
         victim=store_case(diagnosis.victim, f"{prefix}victim-", files) if diagnosis.victim else None,
         features=in_order(diagnosis.features),
         missing_check=gap.written() if (gap := missing_check(diagnosis)) else [],
+        rough=diagnosis.rough,
         message=failure.message,
         output=failure.output,
         expected=stored("expected", failure.expected),

@@ -70,7 +70,7 @@ class Ledger:
 def arranged(findings: list[Finding]) -> list[Finding]:
     """One finding for each cause, the new ones first, each with the path of its reproducer."""
     kept: list[Finding] = []
-    for finding in sorted(findings, key=lambda one: one.like is not None):
+    for finding in sorted(findings, key=lambda one: (one.like is not None, one.rough, one.rough * len(one.trigger))):
         if first := next((one for one in kept if _same_cause(one, finding)), None):
             first.also = sorted({*first.also, finding.api, *finding.also} - {first.api})
         else:
@@ -85,12 +85,16 @@ def arranged(findings: list[Finding]) -> list[Finding]:
 
 
 def _same_cause(first: Finding, other: Finding) -> bool:
-    """Whether `other` is the fault of `first`, seen through another form of the API."""
+    """Whether `other` is the fault of `first`, seen through another form of the API or through a rough trigger."""
 
     def setting(one: Finding) -> tuple[object, ...]:
         return one.label, one.like or one.api, one.device, one.mode, one.symptom, one.known
 
-    if first.api == other.api or setting(first) != setting(other):
+    if setting(first) != setting(other):
+        return False
+    if other.rough and other.known and (first.phase, first.reason) == (other.phase, other.reason):
+        return True
+    if first.api == other.api:
         return False
     if first.missing_check and first.missing_check == other.missing_check:
         return True

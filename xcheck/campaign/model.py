@@ -68,6 +68,7 @@ class Finding(Place, kw_only=True):
     victim: StoredCase | None = None  # the later case that shows the damage, if the first shows none itself
     features: list[str] = []  # of the minimal case
     missing_check: list[str] = []  # the unsupported input that should have been refused, if that is the cause
+    rough: bool = False  # whether triage ran out of calls
     message: str = ""
     output: str = "out"  # or the operand whose gradient is wrong, or that was changed
     expected: Operand | None = None

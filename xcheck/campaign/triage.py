@@ -32,6 +32,7 @@ class Diagnosis:
     runs: int = 1
     unstable: bool = False  # whether it may show otherwise next time, or kill the process
     victim: Case | None = None
+    rough: bool = False  # whether the calls ran out, which leaves a trigger narrower than its fault
 
 
 class Triage:
@@ -65,8 +66,9 @@ class Triage:
             return replace(diagnosis, trigger=_RACE)  # cases that pass by luck would prove anything
         if diagnosis is None or 2 * diagnosis.shown < diagnosis.runs:
             return diagnosis
-        trigger = TriggerSearch(diagnosis.case, examiner, self._failing_features).trigger(thorough=not self.hang)
-        return replace(diagnosis, trigger=trigger, unstable=diagnosis.unstable or self.saw_death)
+        search = TriggerSearch(diagnosis.case, examiner, self._failing_features)
+        trigger, unstable = search.trigger(thorough=not self.hang), diagnosis.unstable or self.saw_death
+        return replace(diagnosis, trigger=trigger, unstable=unstable, rough=not search.has_calls_left())
 
     def minimise(self, case: Case) -> Case:
         # A smaller index would turn a hang into a mere delay.

@@ -119,11 +119,11 @@ class TriggerSearch:
             self.proven |= {name} & INCIDENTAL
         elif (
             name in _DERIVABLE or (name in GROUPS["sizes"] and "contention" in self.needed)
-        ) and self._has_calls_left():
+        ) and self.has_calls_left():
             self.needed -= {name}
             self.entailed |= {name}
 
-    def _has_calls_left(self) -> bool:
+    def has_calls_left(self) -> bool:
         return self.examiner.calls < self.last_call
 
     def _failing_values(self, category: str) -> Features | None:
@@ -139,7 +139,7 @@ class TriggerSearch:
         failing = [own, *(value for value, outcome in outcomes.items() if outcome)]
         # A zero factor implies reduce=mul, but a reader looks for the reduction first.
         worth_saying = category == "reduce" and len(failing) < len(values)
-        unexplored = not self._has_calls_left() and own != values[0]
+        unexplored = not self.has_calls_left() and own != values[0]
         if [] in outcomes.values() or worth_saying or unexplored:
             return frozenset(f"{category}={value}" for value in failing)
         return None
@@ -170,7 +170,7 @@ class TriggerSearch:
         if not reduces(DTYPES[settings["dtype"]], variant.get("reduce", "assign")):
             return
         dice, draws, misses = Dice(without, category, settings.get(category)), 0, 0
-        while misses < _MOST_MISSES and self._has_calls_left():
+        while misses < _MOST_MISSES and self.has_calls_left():
             extras = [name for name in in_order(self.needed & INCIDENTAL) if dice.chance(0.3 / (1 + misses))]
             on = settle(required.union(extras, self.entailed, helpful), unwanted | self.space.never, dice)
             # Axes of length 1 hide most faults in addresses.
