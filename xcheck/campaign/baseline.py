@@ -129,8 +129,8 @@ def update_baseline(baseline: Baseline, results: list[Result], findings: list[Fi
     """Add the new findings and drop the stale entries; comments and all else stay. Returns both counts."""
     import tomlkit
 
-    exists = baseline.path.exists()
-    document = tomlkit.parse(baseline.path.read_text(encoding="utf-8-sig") if exists else f"format = {FORMAT}\n")
+    text = baseline.path.read_text(encoding="utf-8-sig") if baseline.path.exists() else f"format = {FORMAT}"
+    document = tomlkit.parse(text.rstrip() + "\n")  # tomlkit would join a new entry to an unended last line
     if not document.get("known"):
         document["known"] = tomlkit.aot()
     stale = baseline.stale(results, findings)

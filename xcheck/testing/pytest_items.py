@@ -37,12 +37,23 @@ class NativeApis(pytest.Collector):
         collector.jobs = jobs
         return collector
 
-    def collect(self) -> Iterator[pytest.Item]:
+    def collect(self) -> Iterator[pytest.Collector]:
+        settings: dict[str, list[SearchJob]] = {}
         for job in self.jobs:
-            unit = job.unit
-            label = unit.backend.label.partition("=")[0]
-            setting = [label, *(value for value in (unit.device, unit.mode) if value not in ("cpu", "eager"))]
-            yield NativeApi.from_parent(self, name=f"{unit.api.name}[{'-'.join(setting)}]", job=job)
+            unusual = [value for value in (job.unit.device, job.unit.mode) if value not in ("cpu", "eager")]
+            settings.setdefault("-".join([job.unit.backend.label, *unusual]), []).append(job)
+        return (Setting.from_parent(self, name=name, jobs=jobs) for name, jobs in settings.items())
+
+
+class Setting(pytest.Collector):
+    """The APIs of one backend, on one device and in one mode."""
+
+    def __init__(self, *, jobs: list[SearchJob], **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self.jobs = jobs
+
+    def collect(self) -> Iterator[pytest.Item]:
+        return (NativeApi.from_parent(self, name=job.unit.api.name, job=job) for job in self.jobs)
 
 
 class NativeApi(pytest.Item):
