@@ -1,0 +1,44 @@
+# paddle 3.3.1, paddle.put_along_axis: wrong gradient
+# When: updates larger than the indices.
+# Exits 1 while the fault is there, and 0 once it is gone.
+import numpy as np
+import paddle
+REDUCTIONS = {'min': 'amin', 'max': 'amax'}
+
+
+def prepare(device):
+    if device != 'cpu':
+        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
+    paddle.set_device(device.replace('cuda', 'gpu'))
+
+
+def to_tensor(array, device):
+    return paddle.to_tensor(array)
+
+
+def to_numpy(tensor):
+    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
+
+
+def vjp(function, *primals):
+    paddle.set_grad_enabled(True)
+    for primal in primals:
+        primal.stop_gradient = False
+    out = function(*primals)
+    return (out, lambda cotangent: paddle.grad(out, primals, cotangent, retain_graph=True, allow_unused=True))
+
+
+def put_along_axis(data, indices, updates, axis, reduce, include_self, index_fit):
+    reduce = REDUCTIONS.get(reduce, reduce)
+    return paddle.put_along_axis(data, indices, updates, axis, reduce, include_self, index_fit == 'broadcast')
+
+
+prepare('cpu')
+data = to_tensor(np.array([2.0], 'float32'), 'cpu')
+indices = to_tensor(np.array([0], 'int64'), 'cpu')
+updates = to_tensor(np.array([3.0, 4.0], 'float32'), 'cpu')
+cotangent = to_tensor(np.array([1.0], 'float32'), 'cpu')
+out, pullback = vjp(lambda data, updates: put_along_axis(data, indices, updates, axis=0, index_fit='corner', reduce='assign', include_self=True), data, updates)
+d_data, d_updates = pullback(cotangent)
+got = to_numpy(d_updates)
+assert got.shape == (2,), f'expected shape (2,), got {got.shape}'

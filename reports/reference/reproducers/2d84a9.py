@@ -1,0 +1,50 @@
+# mxnet 1.9.1, mxnet.nd.scatter_nd: gradient raises
+# When: empty data.
+# Exits 1 while the fault is there, and 0 once it is gone.
+import numpy as np
+import mxnet as mx
+mx.set_np_shape(True)
+
+
+def find_device(device):
+    kind, _, number = device.replace('cuda', 'gpu').partition(':')
+    if kind not in mx.cpu().devstr2type:
+        raise ValueError("MXNet's devices are cpu and cuda")
+    if kind == 'gpu' and int(number or 0) not in range(mx.context.num_gpus()):
+        raise ValueError(f'MXNet sees {mx.context.num_gpus()} GPU(s)')
+    return mx.context.Context(kind, int(number or 0))
+
+
+def to_tensor(array, device):
+    return mx.nd.array(array, None if device == 'cpu' else find_device(device), array.dtype)
+
+
+def to_numpy(tensor):
+    if not tensor.size:
+        mx.nd.waitall()
+    return tensor.asnumpy()
+
+
+def vjp(function, *primals):
+    for primal in primals:
+        primal.attach_grad()
+    with mx.autograd.record():
+        out = function(*primals)
+
+    def pullback(cotangent):
+        out.backward(cotangent, retain_graph=True)
+        return [primal.grad for primal in primals]
+    return (out, pullback)
+
+
+def scatter_nd(data, indices, updates, out_shape):
+    return mx.nd.scatter_nd(updates, indices, getattr(data, 'shape', out_shape))
+
+
+data = to_tensor(np.zeros((0,), 'float32'), 'cpu')
+indices = to_tensor(np.zeros((1, 0), 'int64'), 'cpu')
+updates = to_tensor(np.zeros((0,), 'float32'), 'cpu')
+cotangent = to_tensor(np.zeros((0,), 'float32'), 'cpu')
+out, pullback = vjp(lambda updates: scatter_nd(data, indices, updates, out_shape=(0,)), updates)
+d_updates, = pullback(cotangent)
+got = to_numpy(d_updates)

@@ -1,0 +1,63 @@
+# tensorflow 2.22.1, tf.math.unsorted_segment_mean: wrong gradient
+# When: dtype=bfloat16, 128 or more indices for one place, an operand or an axis of 256 or more elements.
+# Exits 1 while the fault is there, and 0 once it is gone.
+import numpy as np
+import os
+import tensorflow as tf
+
+
+def find_device(device):
+    kind, _, number = device.replace('cuda', 'gpu').upper().partition(':')
+    found = tf.config.list_logical_devices(kind)
+    if int(number or 0) not in range(len(found)):
+        raise ValueError(f'TensorFlow sees {len(found)} {kind} device(s)')
+    return str(found[int(number or 0)].name)
+
+
+def prepare(device):
+    if device == 'cpu':
+        tf.config.set_visible_devices(tf.config.list_physical_devices('CPU'))
+    else:
+        os.environ.setdefault('TF_FORCE_GPU_ALLOW_GROWTH', 'true')
+        tf.config.set_soft_device_placement(False)
+        tf.device(find_device(device)).__enter__()
+
+
+def to_tensor(array, device):
+    return tf.constant(array)
+
+
+def to_numpy(tensor):
+    tensor = dense(tensor)
+    return np.asarray(tensor.numpy(), np.float32 if tensor.dtype == tf.bfloat16 else None)
+
+
+def to_bfloat16(tensor):
+    return tf.cast(tensor, tf.bfloat16)
+
+
+def dense(gradient):
+    return tf.convert_to_tensor(gradient)
+
+
+def vjp(function, *primals):
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch(primals)
+        out = function(*primals)
+    return (out, lambda cotangent: tape.gradient(out, primals, cotangent))
+
+
+def unsorted_segment_mean(data, indices, updates):
+    return tf.math.unsorted_segment_mean(updates, indices, data.shape[0])
+
+
+prepare('cpu')
+data = to_bfloat16(to_tensor(np.array([0.0], 'float32'), 'cpu'))
+indices = to_tensor(np.resize(np.array([0], 'int64'), (131, 2)), 'cpu')
+updates = to_bfloat16(to_tensor(np.resize(np.array([1.0], 'float32'), (131, 2)), 'cpu'))
+cotangent = to_bfloat16(to_tensor(np.array([1.0], 'float32'), 'cpu'))
+out, pullback = vjp(lambda updates: unsorted_segment_mean(data, indices, updates), updates)
+d_updates, = pullback(cotangent)
+got = to_numpy(d_updates)
+expected = np.resize(np.array([0.0038146973], 'float32'), (131, 2))
+np.testing.assert_allclose(got, expected, rtol=0, atol=6.197e-05)  # rounding

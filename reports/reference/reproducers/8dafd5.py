@@ -1,0 +1,35 @@
+# paddle 3.3.1, paddle.gather: wrong shape
+# When: index_dtype=int16 or int8 or uint8.
+# Exits 1 while the fault is there, and 0 once it is gone.
+import numpy as np
+import paddle
+
+
+def prepare(device):
+    if device != 'cpu':
+        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
+    paddle.set_device(device.replace('cuda', 'gpu'))
+
+
+def to_tensor(array, device):
+    return paddle.to_tensor(array)
+
+
+def to_numpy(tensor):
+    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
+
+
+def gather(data, indices, axis):
+    return paddle.gather(data, indices, axis)
+
+
+prepare('cpu')
+data = to_tensor(np.array([[2.0]], 'float32'), 'cpu')
+indices = to_tensor(np.array([0], 'int16'), 'cpu')
+try:
+    out = gather(data, indices, axis=1)
+    got = to_numpy(out)
+except Exception as error:  # refusing this input is fine
+    print('refused:', error)
+else:
+    assert got.shape == (1, 1), f'expected shape (1, 1), got {got.shape}'

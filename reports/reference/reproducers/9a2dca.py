@@ -1,0 +1,63 @@
+# paddle 3.3.1, paddle.scatter: wrong gradient
+# When: updates larger than the indices.
+# Exits 1 while the fault is there, and 0 once it is gone.
+import os
+
+os.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one
+import ctypes
+import multiprocessing
+import sys
+import numpy as np
+import paddle
+
+
+def prepare(device):
+    if device != 'cpu':
+        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
+    paddle.set_device(device.replace('cuda', 'gpu'))
+
+
+def to_tensor(array, device):
+    return paddle.to_tensor(array)
+
+
+def to_numpy(tensor):
+    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
+
+
+def vjp(function, *primals):
+    paddle.set_grad_enabled(True)
+    for primal in primals:
+        primal.stop_gradient = False
+    out = function(*primals)
+    return (out, lambda cotangent: paddle.grad(out, primals, cotangent, retain_graph=True, allow_unused=True))
+
+
+def scatter(data, indices, updates, reduce):
+    return paddle.scatter(data, indices, updates, overwrite=reduce == 'assign')
+
+
+def main():
+    if sys.platform == "linux":
+        ctypes.CDLL(None).mallopt(-6, 0x33)  # fresh memory is not zero
+    for _ in range(48):
+        prepare('cpu')
+        data = to_tensor(np.array([2.0], 'float32'), 'cpu')
+        indices = to_tensor(np.array([0], 'int64'), 'cpu')
+        updates = to_tensor(np.array([3.0, 4.0], 'float32'), 'cpu')
+        cotangent = to_tensor(np.array([1.0], 'float32'), 'cpu')
+        out, pullback = vjp(lambda data, updates: scatter(data, indices, updates, reduce='assign'), data, updates)
+        d_data, d_updates = pullback(cotangent)
+        got = to_numpy(d_updates)
+        expected = np.array([1.0, 0.0], 'float32')
+        np.testing.assert_array_equal(got, expected)
+
+
+# In a child process, so that a crash or a hang also ends with status 1.
+for _ in range(3):
+    child = multiprocessing.get_context("fork").Process(target=main)
+    child.start()
+    child.join(300)
+    child.kill()
+    if child.exitcode != 0:
+        sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")

@@ -1,0 +1,34 @@
+# paddle 3.3.1, paddle.put_along_axis: wrong value
+# When: more indices than the axis is long, indices that broadcast.
+# Exits 1 while the fault is there, and 0 once it is gone.
+import numpy as np
+import paddle
+REDUCTIONS = {'min': 'amin', 'max': 'amax'}
+
+
+def prepare(device):
+    if device != 'cpu':
+        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
+    paddle.set_device(device.replace('cuda', 'gpu'))
+
+
+def to_tensor(array, device):
+    return paddle.to_tensor(array)
+
+
+def to_numpy(tensor):
+    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
+
+
+def put_along_axis(data, indices, updates, axis, reduce, include_self, index_fit):
+    reduce = REDUCTIONS.get(reduce, reduce)
+    return paddle.put_along_axis(data, indices, updates, axis, reduce, include_self, index_fit == 'broadcast')
+
+
+prepare('cpu')
+data = to_tensor(np.array([[2.0], [3.0]], 'float32'), 'cpu')
+indices = to_tensor(np.array([[0, 0]], 'int64'), 'cpu')
+updates = to_tensor(np.array([4.0], 'float32'), 'cpu')
+out = put_along_axis(data, indices, updates, axis=1, index_fit='broadcast', reduce='assign', include_self=True)
+got = to_numpy(out)
+assert got.flat[1] in np.array([4.0], 'float32'), f'{got.flat[1]} is the value of no participant'

@@ -1,0 +1,39 @@
+# paddle 3.3.1, paddle.put_along_axis:scalar: wrong value
+# When: dtype=float64, a value that a narrower dtype cannot hold.
+# Exits 1 while the fault is there, and 0 once it is gone.
+import numpy as np
+import paddle
+REDUCTIONS = {'min': 'amin', 'max': 'amax'}
+
+
+def prepare(device):
+    if device != 'cpu':
+        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
+    paddle.set_device(device.replace('cuda', 'gpu'))
+
+
+def to_tensor(array, device):
+    return paddle.to_tensor(array)
+
+
+def to_numpy(tensor):
+    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
+
+
+def put_along_axis(data, indices, updates, axis, reduce, include_self, index_fit):
+    reduce = REDUCTIONS.get(reduce, reduce)
+    return paddle.put_along_axis(data, indices, updates, axis, reduce, include_self, index_fit == 'broadcast')
+
+
+def put_along_axis_scalar(data, indices, updates, axis, reduce, include_self, index_fit):
+    return put_along_axis(data, indices, updates.item(), axis, reduce, include_self, index_fit)
+
+
+prepare('cpu')
+data = to_tensor(np.array([2.0], 'float64'), 'cpu')
+indices = to_tensor(np.array([0], 'int64'), 'cpu')
+updates = to_tensor(np.array(1.346489731878707, 'float64'), 'cpu')
+out = put_along_axis_scalar(data, indices, updates, axis=0, index_fit='corner', reduce='assign', include_self=True)
+got = to_numpy(out)
+expected = np.array([1.346489731878707], 'float64')
+np.testing.assert_array_equal(got, expected)
