@@ -19,11 +19,11 @@ from xcheck.campaign.unit import Unit
 from xcheck.spec.case import Case
 
 XCHECK = str(Path(sys.executable).with_name("xcheck"))
-# The controller's own peak: a rusage would mix in that of its workers.
+# The controller's own peak: a rusage would start from that of this process.
 PEAK = """
-import atexit, resource
+import atexit, re
 from xcheck.cli import main
-atexit.register(lambda: print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024))
+atexit.register(lambda: print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024))
 main()
 """
 
