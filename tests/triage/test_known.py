@@ -13,7 +13,8 @@ import pytest
 import xcheck
 from xcheck.backends.dialect import load_dialect
 from xcheck.derived.any_case import features_of, load_case
-from xcheck.results.baseline import shipped_baselines
+from xcheck.results.baseline import Baseline, Entry, shipped_baselines
+from xcheck.results.schema import Result
 from xcheck.triage.examples import stored_case
 
 VENDOR = """
@@ -211,6 +212,15 @@ def test_two_symptoms_with_one_trigger_are_two_findings():
         xcheck.check(kernel, "take", cases=600, env={"PYTHONHASHSEED": "0"})
     found = {one.symptom: one.id for one in caught.value.findings if one.trigger == ["negative_index"]}
     assert len(set(found.values())) == 2
+
+
+def test_an_entry_holds_on_each_device_that_it_lists_and_is_stale_only_once_all_pass(tmp_path):
+    entry = Entry(api="f", device=["cpu", "cuda"], trigger=["negative_index"], reason="")
+    place = {"backend": "numpy", "version": "1", "mode": "eager", "api": "f", "op": "take", "label": "numpy"}
+    cpu, gpu, npu = (Result(**place, device=one, cleared={"negative_index": 99}) for one in ("cpu", "cuda:1", "npu"))
+    assert [entry.is_at(one) for one in (cpu, gpu, npu)] == [True, True, False]
+    baseline = Baseline(tmp_path / "known.toml", [entry])
+    assert not baseline.stale([cpu], []) and baseline.stale([cpu, gpu], [])
 
 
 @pytest.mark.parametrize("baseline", shipped_baselines(), ids=lambda one: one.path.stem)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
-from xcheck.backends.dialect import Dialect, load_dialect
+from xcheck.backends.dialect import Dialect, Install, load_dialect
 from xcheck.backends.environments import Environment
 from xcheck.errors import BackendError, UsageError
 
@@ -40,6 +40,7 @@ class Backend:
     imports: tuple[str, ...] = ()
     variables: tuple[tuple[str, str], ...] = ()
     sys_path: tuple[str, ...] | None = None  # for a user's own function
+    needs: str = ""  # of the system, for the build that xcheck installs
 
     @property
     def name(self) -> str:
@@ -59,15 +60,18 @@ def resolve(label: str, device: str = "cpu", imports: tuple[str, ...] = ()) -> B
     name, equals, python = label.partition("=")
     name, at, version = (name, "", "") if equals else name.partition("@")
     dialect = load_dialect(name)
-    environment = None
+    environment, needs = None, ""
     if equals:
         python = _named_interpreter(label, python, dialect)
     elif not at and _lack(sys.executable, dialect.file.module) is None:
         python = sys.executable
     else:
-        environment = _environment(dialect, _release(label, version) if at else dialect.file.version, device)
+        version = _release(label, version) if at else dialect.file.version
+        install = _install_for(dialect, version, device)
+        requirements = tuple(line.replace("{version}", version) for line in install.requirements)
+        environment, needs = Environment(f"{dialect.name}@{version}", requirements, install.python), install.needs
         python = str(environment.python)
-    return Backend(label, python, dialect.adapter, dialect, environment, imports)
+    return Backend(label, python, dialect.adapter, dialect, environment, imports, needs=needs)
 
 
 def _release(label: str, version: str) -> str:
@@ -77,11 +81,10 @@ def _release(label: str, version: str) -> str:
         raise UsageError(f"{label!r}: {version!r} is not a version number") from None
 
 
-def _environment(dialect: Dialect, version: str, device: str) -> Environment:
+def _install_for(dialect: Dialect, version: str, device: str) -> Install:
     for install in dialect.file.installs:
         if install.applies(version, device):
-            requirements = tuple(line.replace("{version}", version) for line in install.requirements)
-            return Environment(f"{dialect.name}@{version}", requirements, install.python)
+            return install
     reason = dialect.file.no_install or f"xcheck cannot install {dialect.name} {version} for {device}."
     raise BackendError(f"{reason} Name an interpreter that has it: -b {dialect.name}=PATH/bin/python")
 

@@ -60,6 +60,7 @@ class Scoped(_Table, kw_only=True):
 class Install(Scoped, kw_only=True):
     requirements: list[str]  # `{version}` stands for the release
     python: str = ""
+    needs: str = ""  # what the system must have, which pip cannot install
 
 
 class Pace(_Table, kw_only=True):
@@ -112,6 +113,7 @@ class Api(Scoped, kw_only=True):
     effort: Annotated[float, msgspec.Meta(gt=0)] = 1  # scales the default budget, where its calls cost less or more
     gradients: list[Literal["data", "updates", "weights"]] | None = None
     compile_options: dict[str, Any] = {}  # keywords for the adapter's `compiled`
+    setup: str | None = None  # the adapter's function that changes a setting of the process, before the first call
 
 
 class _DialectFile(_Table, kw_only=True):

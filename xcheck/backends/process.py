@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Literal, cast
 
 from xcheck.backends.backend import Backend
+from xcheck.backends.dialect import device_kind
 from xcheck.errors import BackendError
 from xcheck.worker.messages import (
     Description,
@@ -89,7 +90,8 @@ class Host:
                 reply = Reply(fatal="\n".join(said) or str(error) or "the process died")
         if "fatal" in reply:
             self.close()
-            raise BackendError(f"cannot start {backend.label} in {backend.python}: {reply['fatal']}")
+            needs = f"\nThis build needs {backend.needs}." if backend.needs else ""
+            raise BackendError(f"cannot start {backend.label} in {backend.python}: {reply['fatal']}{needs}")
         self.info: Description = reply["answer"]
 
     def worker(self, target: Target) -> "Worker":
@@ -110,10 +112,14 @@ class Host:
         if self._preloaded:
             self.start()
 
+    def can_fork_for(self, device: str) -> bool:
+        """Whether a process that has imported the framework can hand this device to a child."""
+        return device == "cpu" or not self.info["import_starts_driver"]
+
     def fork(self, target: Target) -> tuple[int, socket.socket]:
         ours, theirs = socket.socketpair()
         command = b"c" if target["mode"] == "compiled" else b"f"
-        if target["device"] != "cpu" and self.info["import_starts_driver"]:
+        if not self.can_fork_for(target["device"]):
             command = b"x"
             send(ours, setup_message(self.backend))
         with theirs:
@@ -212,7 +218,9 @@ class Worker:
 
     def _answer_in(self, reply: Reply) -> object:
         if "fatal" in reply:
-            raise BackendError(f"{self.host.backend.label} cannot run on {self.target['device']}: {reply['fatal']}")
+            backend, device = self.host.backend, self.target["device"]
+            remedy = _device_remedy(backend, device) if reply.get("lacks_device") else ""
+            raise BackendError(f"{backend.label} cannot run on {device}: {reply['fatal'].strip()}{remedy}")
         if reply.get("last"):
             self.retire()
         return reply.get("answer")
@@ -224,6 +232,18 @@ class Worker:
         (pid, channel), self._child = self._child, None
         with channel:
             return self.host.reap(pid)
+
+
+def _device_remedy(backend: Backend, device: str) -> str:
+    if device == "cpu":
+        return ""
+    lines = [
+        "`xcheck backends` lists the devices that each backend sees.",
+        f"If this build of {backend.name} is not for {device}, name one that is: -b {backend.name}=PATH/bin/python",
+    ]
+    if device_kind(device) == "cuda":
+        lines.insert(0, "Install NVIDIA's driver if `nvidia-smi` lists no GPU, and check CUDA_VISIBLE_DEVICES.")
+    return "".join(f"\n{line}" for line in lines)
 
 
 _MOST_HOSTS = 6
@@ -261,5 +281,12 @@ def devices_of(backend: Backend) -> list[str]:
 
 def target_of(call: str, device: str = "cpu", mode: str = "eager") -> Target:
     return Target(
-        call=call, device=device, mode=mode, in_place=False, keywords=None, additions=None, compile_options={}
+        call=call,
+        device=device,
+        mode=mode,
+        in_place=False,
+        keywords=None,
+        additions=None,
+        compile_options={},
+        setup=None,
     )

@@ -73,6 +73,7 @@ def _candidates(
         for position, equivalent in enumerate(equivalents)
         for api in contestant.apis
         if api.timed
+        and not api.setup  # one process times many APIs
         and host.backend.dialect.op_of(api) == equivalent.op
         and api.applies(host.info["version"], contestant.device)
     ]

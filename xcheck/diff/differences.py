@@ -16,7 +16,7 @@ from xcheck.execute.selection import Selection, install, select_units
 from xcheck.execute.unit import Unit
 from xcheck.results.events import Counted, Listener, Planned
 from xcheck.results.schema import Result, Sample
-from xcheck.spec.probe import BAD_AXIS, DIES, DTYPE_TOPICS, HANGS, RAISES, Probe
+from xcheck.spec.probe import BAD_AXIS, DIES, DTYPE_TOPICS, HANGS, LOSES_DEVICE, RAISES, Probe
 from xcheck.subject.formula.subject import space_of
 from xcheck.triage.finding import place_of
 
@@ -245,7 +245,7 @@ def _side_behaviour(api: str, results: dict[Hashable, ProbeResult], example: Pro
 
 
 def _effect(a: ProbeResult, b: ProbeResult) -> Effect:
-    if not (a.names | b.names).isdisjoint((DIES, HANGS)):
+    if not (a.names | b.names).isdisjoint((DIES, HANGS, LOSES_DEVICE)):
         return "fatal"
     return "stops_raising" if RAISES in a.names else "starts_raising" if RAISES in b.names else "silent"
 

@@ -13,7 +13,7 @@ from xcheck.results.schema import Observation, Sample
 from xcheck.spec.case import Case
 from xcheck.spec.casefile import store_case, store_operand
 from xcheck.spec.dtypes import DTYPE_OF, Array
-from xcheck.spec.probe import ACCEPTS, DIES, DTYPE_TOPICS, GARBAGE, HANGS, RAISES, Probe
+from xcheck.spec.probe import ACCEPTS, DIES, DTYPE_TOPICS, GARBAGE, HANGS, LOSES_DEVICE, RAISES, Probe
 from xcheck.worker.messages import OPERANDS_FAILED
 
 _ERROR_LENGTH = 200
@@ -31,7 +31,7 @@ class ProbeResult:
     @property
     def unsafe(self) -> bool:
         """Whether the topic's other probes can add nothing, but the cost of another process."""
-        return not self.names.isdisjoint((DIES, HANGS, GARBAGE))
+        return not self.names.isdisjoint((DIES, HANGS, GARBAGE, LOSES_DEVICE))
 
     @property
     def may_have_strayed(self) -> bool:
@@ -81,6 +81,7 @@ def attempt(runner: Runner, probe: Probe) -> ProbeResult | None:
     reply = runner.send(probe.case.batch)
     if isinstance(reply, Death) and earlier and features.isdisjoint(_BAD_INPUT):
         reply = runner.send(probe.case.batch)  # in a fresh process, since an earlier probe may be to blame
+    refusal = LOSES_DEVICE if runner.lost_device else RAISES
     if (ruling := runner.rule_on(probe.case, features)).status != "not_run":
         runner.verdict_on(probe.case.batch, ruling, reply, earlier)  # a search listens for what fails
     if isinstance(reply, Death):
@@ -90,7 +91,7 @@ def attempt(runner: Runner, probe: Probe) -> ProbeResult | None:
     if group["error"]:
         phase, name, text = group["error"]
         sample.error = " ".join([f"{name}:", *_NODE_TAG.sub("", text).split()])[:_ERROR_LENGTH]
-        return None if phase == OPERANDS_FAILED else ProbeResult(frozenset([RAISES]), sample)
+        return None if phase == OPERANDS_FAILED else ProbeResult(frozenset([refusal]), sample)
     actual = outputs_of(group)["forward/out" if probe.output == "out" else f"backward/{probe.output}"][0, ...]
     if actual.dtype not in DTYPE_OF:
         return ProbeResult(frozenset([f"returns {actual.dtype}"]), sample)

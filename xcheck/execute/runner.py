@@ -20,6 +20,7 @@ from xcheck.subject.failure import Failure
 from xcheck.worker.messages import Group
 
 FIRST_CALL_SECONDS = 20  # a first call may import or compile
+_DEVICE_PATIENCE = 5  # each fresh worker loads or compiles its kernels, and spins while others have the device
 _SECONDS_PER_ELEMENT = 1e-5  # times the patience: enough for a kernel that is a loop in Python
 _RACE_REPEATS = 200  # a call is far cheaper than judging it, and the worker sends back only an answer that differs
 _HISTORY_BATCHES, _HISTORY_ELEMENTS = 1500, 2**22
@@ -39,8 +40,9 @@ class Runner:
         self.judge = Judge(self.subject, unit.api, unit.backend.dialect.file.not_implemented)
         self.worker = self.host.worker(unit.target)
         self.pace = unit.backend.dialect.file.pace[unit.mode]
-        self.patience = self.pace.patience
+        self.patience = self._usual_patience = max(self.pace.patience, 0 if unit.device == "cpu" else _DEVICE_PATIENCE)
         self.calls = 0
+        self.lost_device = False  # whether an error in the last batch left it unusable, which cost the worker
         # What this worker process has run, in case one of those cases is to blame for a later failure.
         self._history: list[Batch] = []
         self._history_elements = 0
@@ -70,7 +72,7 @@ class Runner:
         self.restart_worker()
         if not isinstance(libraries, Death):
             self.host.preload(libraries)
-        self.patience, self.calls = self.pace.patience, 0
+        self.patience, self.calls = self._usual_patience, 0
 
     def keep_history_short(self) -> None:
         if len(self._history) > _HISTORY_BATCHES or self._history_elements > _HISTORY_ELEMENTS:
@@ -100,6 +102,7 @@ class Runner:
         first, start = self.calls == 1, time.perf_counter()
         request = run_request(batch, self.subject.inputs(batch), self.subject.keywords(batch), repeats)
         reply = self.worker.run(request, max(seconds, FIRST_CALL_SECONDS) if first else seconds)
+        self.lost_device = self.unit.device != "cpu" and self.worker.is_fresh and not isinstance(reply, Death)
         if first and not isinstance(reply, Death):
             self.patience = max(self.patience, 2 * (time.perf_counter() - start))
         return reply

@@ -46,6 +46,7 @@ class Unit:
     def target(self) -> Target:
         target = target_of(self.api.call, self.device, self.mode)
         target["in_place"], target["compile_options"] = self.api.in_place, self.api.compile_options
+        target["setup"] = self.api.setup
         if self.own:
             target["keywords"], target["additions"] = self.own.keywords, self.own.pickled
         return target
@@ -54,9 +55,10 @@ class Unit:
         """Raises BackendError if the adapter lacks what the dialect says of this API."""
         added = self.own.names if self.own else ()
         hooks = frozenset([*adapter["hooks"], *added])
-        if self.api.call not in (*adapter["functions"], *added):
-            missing = unknown("function", self.api.call, adapter["functions"])
-            raise BackendError(f"{self.backend.adapter} cannot run {self.api.name}: {missing}")
+        for function in filter(None, (self.api.call, self.api.setup)):
+            if function not in (*adapter["functions"], *added):
+                missing = unknown("function", function, adapter["functions"])
+                raise BackendError(f"{self.backend.adapter} cannot run {self.api.name}: {missing}")
         for hook, purpose in self._needed_hooks(hooks).items():
             if hook not in hooks:
                 raise BackendError(f"{self.backend.adapter} must define {hook}, which {purpose} needs")

@@ -25,7 +25,7 @@ from xcheck.triage.diagnosis import Diagnosis
 from xcheck.worker import views
 
 _LONGEST_LITERAL = 1500
-_HANG_SECONDS = 10
+_HANG_SECONDS, _IMPORT_SECONDS = 10, 30
 _MOST_CALLS = 5000
 _CALLS_OF_A_RACE = 300  # on a busy machine, its threads seldom meet
 _THREADS = 'import os\n\nos.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one\n'
@@ -40,13 +40,14 @@ def guarded():
 
 
 # In a child process, so that a crash or a hang also ends with status 1.
-for _ in range({processes}):
-    child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
-    child.start()
-    child.join({seconds})
-    child.kill()
-    if child.exitcode != 0:
-        sys.exit("still running" if child.exitcode is None else f"failed with exit code {{child.exitcode}}")"""
+if __name__ == "__main__":
+    for _ in range({processes}):
+        child = multiprocessing.get_context("{start}").Process(target=guarded, daemon=True)
+        child.start()
+        child.join({seconds})
+        child.kill()
+        if child.exitcode != 0:
+            sys.exit("still running" if child.exitcode is None else f"failed with exit code {{child.exitcode}}")"""
 
 
 class _Call(NamedTuple):
@@ -70,7 +71,9 @@ def reproducer(diagnosis: Diagnosis, finding: Finding, runner: Runner) -> str:
         calls = 2 * max(_CALLS_OF_A_RACE if diagnosis.races else REPEATS, min(diagnosis.runs, _MOST_CALLS))
         restore = ["after_fork()"] if defines(unit.backend.adapter, "after_fork") else []
         main = "def main():\n" + indent("\n".join(restore + (body if hang else _loop(calls, body))), "    ")
-        text = f"{main}\n\n\n{_GUARD.format(processes=1 if hang else 3, seconds=seconds)}"
+        start = "fork" if runner.host.can_fork_for(unit.device) else "spawn"
+        seconds += _IMPORT_SECONDS if start == "spawn" else 0
+        text = f"{main}\n\n\n{_GUARD.format(processes=1 if hang else 3, seconds=seconds, start=start)}"
     else:
         text = "\n".join(body)
     header = [
@@ -128,6 +131,7 @@ def _indented(lines: list[str]) -> list[str]:
 def _operands(case: Case, runner: Runner) -> list[str]:
     unit = runner.unit
     lines = [f"prepare({unit.device!r})"] if defines(unit.backend.adapter, "prepare") else []
+    lines += [f"{unit.api.setup}()"] if unit.api.setup else []
     for name, stack in runner.subject.inputs(case.batch).items():
         convert = f"to_tensor({{}}, {unit.device!r})"
         if DTYPE_OF[stack.dtype].name == "bfloat16":

@@ -31,7 +31,7 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     api: str | list[str]
     test: str | None = None
     where: dict[str, str] | None = None
-    device: str = "cpu"
+    device: str | list[str] = "cpu"
     mode: Mode | list[Mode] = "eager"
     phase: Phase | list[Phase] = msgspec.field(default="forward", name="pass")
     symptom: Symptom | None = None
@@ -46,6 +46,10 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     @property
     def apis(self) -> list[str]:
         return _listed(self.api)
+
+    @property
+    def devices(self) -> list[str]:
+        return [device_kind(device) for device in _listed(self.device)]
 
     @property
     def modes(self) -> list[Mode]:
@@ -69,7 +73,7 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
         return (
             self.backend in (None, place.backend)
             and (place.api in self.apis or place.like in self.apis)
-            and device_kind(self.device) == device_kind(place.device)
+            and device_kind(place.device) in self.devices
             and place.mode in self.modes
             and self.test in (None, place.test)
             and self.where in (None, place.where)
@@ -90,11 +94,12 @@ class Baseline:
     entries: list[Entry]
 
     def stale(self, results: list[Result], findings: list[Finding]) -> dict[int, Stale]:
-        """By position, the entries that were put to the test on each of their APIs and modes, and did not fail."""
+        """By position, the entries that were put to the test on each of their APIs, devices and modes, and passed."""
         found = {}
         for position, entry in enumerate(self.entries):
-            passed = {(one.api, one.mode): self.passes(entry, one) for one in results if entry.is_at(one)}
-            tested = all(passed.get(place) for place in product(entry.apis, entry.modes))
+            own = filter(entry.is_at, results)
+            passed = {(one.api, device_kind(one.device), one.mode): self.passes(entry, one) for one in own}
+            tested = all(passed.get(place) for place in product(entry.apis, entry.devices, entry.modes))
             if tested and not any(map(entry.fits_finding, with_duplicates(findings))):
                 name = self.path.name if self.path.is_relative_to(SPECS) else str(self.path)
                 found[position] = Stale(
@@ -131,8 +136,8 @@ def read_baseline(path: Path, missing_ok: bool = False) -> Baseline:
         for entry in file.known:
             with blaming(f"the entry for {', '.join(entry.apis)}"):
                 Condition.parse(entry.trigger)
-                if not entry.apis or not entry.phases or not entry.modes:
-                    raise UsageError("api, mode and pass cannot be empty lists")
+                if not (entry.apis and entry.devices and entry.phases and entry.modes):
+                    raise UsageError("api, device, mode and pass cannot be empty lists")
                 for example in entry.examples:
                     if [example.actual, example.error, example.shows].count(None) != 2:
                         raise UsageError("an example says what went wrong with one of: actual, error, shows")

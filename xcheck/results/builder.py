@@ -5,7 +5,7 @@ import platform
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 import msgspec
@@ -14,12 +14,20 @@ from xcheck.results.baseline import Baseline
 from xcheck.results.events import Agreed, Counted, Event, Found
 from xcheck.results.identity import deduplicated
 from xcheck.results.schema import Finding, Report, Result
+from xcheck.spec.files import SPECS, read_toml
 
 
 def new_report(seed: int, settings: dict[str, Any]) -> Report:
     machine = {"platform": platform.platform(), "python": platform.python_version(), "cpus": str(os.cpu_count())}
     created = datetime.now(UTC).isoformat(timespec="seconds")
-    return Report(seed=seed, xcheck=version("xcheck-ops"), created=created, settings=settings, machine=machine)
+    return Report(seed=seed, xcheck=_own_version(), created=created, settings=settings, machine=machine)
+
+
+def _own_version() -> str:
+    try:
+        return version("xcheck-ops")
+    except PackageNotFoundError:  # a checkout that runs without being installed
+        return str(read_toml(SPECS.parent / "pyproject.toml", dict[str, Any])["project"]["version"])
 
 
 def key_of(place: Result | Finding) -> str:

@@ -180,6 +180,8 @@ class Search:
         runner.keep_history_short()
         history = runner.earlier_batches()
         verdict = runner.run(draw.batch, draw.ruling)
+        if runner.lost_device and not verdict.failures:
+            self.steering.lost_device(draw)
         if verdict.refusals:
             about = self.steering.refused(draw, next(iter(verdict.refusals.values())))
             self.tally.refused(about.in_words(), len(verdict.refusals))

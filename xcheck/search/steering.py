@@ -5,7 +5,7 @@ from math import inf
 
 from xcheck.spec.conditions import Condition
 from xcheck.spec.rng import Rng
-from xcheck.spec.vocabulary import CATEGORICAL, REDUCTIONS
+from xcheck.spec.vocabulary import CATEGORICAL, REDUCTIONS, with_kinds
 from xcheck.subject.protocol import Draw
 
 # Inputs that are refused are tried with a chance of _FIRST_TRIES / (1 + refusals) ** _DECAY. The figures are
@@ -14,6 +14,7 @@ _FIRST_TRIES, _DECAY = 3, 1.2
 # A dtype is refused whatever the case, but a check of shapes or indices may have a hole. So the chance for such inputs
 # stays near this, and halves only after many refusals.
 _CHANCE_FOR_A_CHECK, _REFUSALS_TO_HALVE = 0.4, 100
+_DECAY_AFTER_A_LOSS = 3
 
 
 class Steering:
@@ -46,6 +47,13 @@ class Steering:
         is_check = about is ruling.about and not all(term <= CATEGORICAL for term in about.terms)
         self.back_off(Condition.of([*about.terms, *Condition.parse(narrower).terms]), is_check)
         return about
+
+    def lost_device(self, draw: Draw) -> None:
+        """Take note of a right error that cost a worker. One on a GPU takes as long to start as hundreds of cases."""
+        features = draw.features[0]
+        bad_input = features & with_kinds(["invalid"]) or features & {"outside_index"} or features & {"negative_index"}
+        if about := Condition.parse(sorted(bad_input)) if bad_input else draw.ruling.about:
+            self.chances[about] = self.chances.get(about, 1) / _DECAY_AFTER_A_LOSS
 
     def back_off(self, condition: Condition, is_check: bool = False) -> None:
         """Try these inputs less often each time that they lead nowhere."""

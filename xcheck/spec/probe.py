@@ -11,6 +11,7 @@ DTYPE_TOPICS = (*(f"{name} values" for name in VALUE_DTYPES), *(f"{name} indices
 BAD_AXIS = "axis out of range"
 # The behaviours that any topic can have.
 ACCEPTS, RAISES, DIES, HANGS, GARBAGE = "accepts", "raises", "dies", "hangs", "garbage"
+LOSES_DEVICE = "loses the device"  # it raises, and so does every later call of its process, as after a CUDA assert
 
 
 @dataclass(frozen=True)

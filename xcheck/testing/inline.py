@@ -30,7 +30,10 @@ class InlineHost(Host):
 class _InlineWorker(Worker):
     def __init__(self, host: InlineHost, target: Target) -> None:
         super().__init__(host, target)
-        self.session = server.open_session(host.adapter, target)
+        try:
+            self.session = server.open_session(host.adapter, target)
+        except server.NoDevice as error:
+            self._answer_in(Reply(fatal=str(error), lacks_device=True))
         self.used = False
 
     @property

@@ -232,6 +232,8 @@ class _Run:
             array = self.adapter.to_numpy(tensor)
             if self.session.device != "cpu":
                 self.require_device(tensor)
+                if not array.size:  # reading nothing waits for nothing, and a later case would get this one's error
+                    self.adapter.synchronize(tensor)
         if array.dtype.kind not in "biufc":
             raise MissingOutput(f"the result is not an array of numbers: {tensor!r:.60}")
         self.layouts.append((name, "bfloat16" if self.adapter.is_bfloat16(tensor) else array.dtype, array.shape))

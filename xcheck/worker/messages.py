@@ -38,6 +38,7 @@ class Target(TypedDict):
     keywords: list[str] | None  # to pass it; None means those that it names
     additions: bytes | None  # a pickled dict of functions to add to the adapter
     compile_options: dict[str, Any]
+    setup: str | None  # a function of the adapter that changes a setting of the whole process
 
 
 class Start(TypedDict):
@@ -107,3 +108,4 @@ class Reply(TypedDict, total=False):
     answer: Any
     last: bool  # this process should run no more
     fatal: str  # why no process can do what was asked
+    lacks_device: bool  # that is why

@@ -32,6 +32,10 @@ _MALLOPT, _M_PERTURB = getattr(ctypes.CDLL(None), "mallopt", None), -6
 _CRASH_SIGNALS = {signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL}
 
 
+class NoDevice(Exception):
+    """The framework cannot use the device that was asked for."""
+
+
 def serve(descriptor: int) -> NoReturn:
     """Answer the controller until it goes away, then take every worker along."""
     control = socket.socket(fileno=descriptor)
@@ -145,6 +149,9 @@ def _work(channel: socket.socket, adapter: Adapter) -> NoReturn:
             if (additions := start["target"]["additions"]) is not None:
                 adapter = with_additions(pickle.loads(additions))
             session = open_session(adapter, start["target"])
+        except NoDevice as error:
+            send(channel, Reply(fatal=str(error), lacks_device=True))
+            raise
         except BaseException as error:
             send(channel, Reply(fatal=f"{type(error).__name__}: {error}"))
             raise
@@ -181,11 +188,16 @@ def _die_if_signalled() -> None:
 
 
 def open_session(adapter: Adapter, target: Target) -> Session:
-    adapter.prepare(target["device"])
+    session = Session(adapter, target)
+    try:
+        adapter.prepare(target["device"])
+        session.touch_device()
+    except Exception as error:
+        raise NoDevice(f"{type(error).__name__}: {error}") from error
     if target["mode"] == "compiled":
         adapter.prepare_compiler()
-    session = Session(adapter, target)
-    session.touch_device()
+    if target["setup"]:
+        adapter.functions[target["setup"]]()
     return session
 
 

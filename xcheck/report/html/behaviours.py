@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from xcheck.report.text import SettingNames, in_op_order
 from xcheck.results.schema import Observation, Report, Result, Sample
-from xcheck.spec.probe import DTYPE_TOPICS, INDEX_TOPICS
+from xcheck.spec.probe import DTYPE_TOPICS, INDEX_TOPICS, LOSES_DEVICE
 
-_TONES = {"raises": "refused", "dies": "unsafe", "hangs": "unsafe", "garbage": "unsafe"}
+_TONES = {"raises": "refused", "dies": "unsafe", "hangs": "unsafe", "garbage": "unsafe", LOSES_DEVICE: "unsafe"}
 
 
 @dataclass

@@ -106,9 +106,7 @@ def second_order(function: Any, primals: Any, cotangent: Any, tangents: Any) -> 
 
 
 def components(indices: Any) -> Any:
-    if not paddle.in_dynamic_mode():
-        return tuple(paddle.unbind(indices, -1))
-    return tuple(paddle.to_tensor(indices.numpy()[..., at], place=indices.place) for at in range(indices.shape[-1]))
+    return tuple(paddle.unbind(indices, -1))
 
 
 def take(data: Any, indices: Any, mode: str) -> Any:

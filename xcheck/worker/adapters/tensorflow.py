@@ -39,8 +39,12 @@ def prepare(device: str) -> None:
 
 
 def check_device(tensor: Any, device: str) -> None:
-    if not tensor.device.endswith(find_device(device)):
-        raise RuntimeError(f"a result was computed on {tensor.device}")
+    """`device` is only where an op was placed. A kernel that ran on the host leaves its result there."""
+    tensor = dense(tensor)
+    # Even after a GPU kernel, a Reshape or an Identity moves these dtypes to the host.
+    where = tensor.device if tensor.dtype in (tf.int32, tf.bool) else tensor.backing_device
+    if not where.endswith(find_device(device)):
+        raise RuntimeError(f"a result was computed on {where}")
 
 
 def to_tensor(array: Any, device: str) -> Any:

@@ -22,6 +22,15 @@ def devices() -> list[str]:
     return ["cpu"] + ([accelerator.type] if accelerator else [])
 
 
+def prepare(device: str) -> None:
+    if ":" in device:  # a kernel that is not torch's own, such as Triton's, launches on the current device
+        torch.get_device_module(device).set_device(device)
+
+
+def use_deterministic_algorithms() -> None:
+    torch.set_deterministic_debug_mode("error")  # the better known switch also imports Inductor, in every worker
+
+
 def check_device(tensor: Any, device: str) -> None:
     if tensor.device != torch.empty(0, device=device).device:
         raise RuntimeError(f"a result is on {tensor.device}")
