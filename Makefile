@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 FRAMEWORKS := -b numpy -b torch -b tensorflow -b paddle -b mxnet
 
-.PHONY: demo test lint docs reference
+.PHONY: demo test test-gpu lint docs reference
 
 demo: $(BIN)/xcheck
 	$(BIN)/xcheck run $(FRAMEWORKS)
@@ -10,6 +10,11 @@ demo: $(BIN)/xcheck
 test: $(BIN)/pytest
 	$(BIN)/python -m compileall -q xcheck  # the tests start hundreds of processes, which may not write bytecode
 	$(BIN)/pytest -n 2 --dist loadfile $(PYTEST_ARGS)
+
+# In $(PYTHON) as it is: a GPU machine has its frameworks already, and may have no network.
+test-gpu:
+	@$(PYTHON) -c 'import pytest, xcheck.cli.commands.run' || { echo "$(PYTHON) needs pytest and xcheck's dependencies. Install them, or name another: make test-gpu PYTHON=PATH/bin/python"; exit 2; }
+	PYTHONPATH="$(CURDIR)$${PYTHONPATH:+:$$PYTHONPATH}" $(PYTHON) -m pytest tests/gpu $(PYTEST_ARGS)
 
 lint: $(BIN)/pytest
 	$(BIN)/ruff check

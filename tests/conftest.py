@@ -10,6 +10,7 @@ from xcheck.backends.backend import resolve
 from xcheck.backends.environments import Environment
 
 ROOT = Path(__file__).resolve().parents[1]
+collect_ignore = ["gpu"]  # `make test-gpu` names it
 LIBRARIES = (
     "torch==2.13.0",
     "keras==3.16.0",

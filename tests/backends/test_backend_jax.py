@@ -29,6 +29,5 @@ def test_every_api_runs_under_jit_with_no_false_alarm(campaign):
 
 
 def test_a_missing_device_is_an_error(xcheck, python_of, tmp_path):
-    for device in ("cuda:99", "cpu:99"):
-        arguments = "-b", f"jax={python_of('jax')}", "--api", "jax.numpy.take", "--device", device
-        assert f"cannot run on {device}" in xcheck("run", *arguments, "--out", tmp_path, status=2).stderr
+    arguments = "-b", f"jax={python_of('jax')}", "--api", "jax.numpy.take", "--device", "cpu:99"
+    assert "cannot run on cpu:99" in xcheck("run", *arguments, "--out", tmp_path, status=2).stderr
