@@ -93,7 +93,7 @@ def test_another_device_name_is_passed_through(xcheck, python_of, tmp_path, name
     backend = f"{name}={python_of(name)}"
     options = ["--api", APIS[name], "--device", device, "--import", "plugin", "--cases", 20, "--size", "small"]
     done = xcheck("run", "-b", backend, *options, "--out", tmp_path / "r", env=os.environ | {"PYTHONPATH": tmp_path})
-    assert done.returncode in (0, 1), done.stderr
+    assert done.returncode in (0, 1) and "ZeroDivisionError" not in done.stdout, done.stdout + done.stderr
     (result,) = json.loads((tmp_path / "r" / "report.json").read_text())["results"]
     assert (result["device"], result["cases"]) == (device, 20)
     assert result["gradients"] > 0
