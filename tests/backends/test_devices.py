@@ -163,6 +163,14 @@ def test_an_index_that_cost_the_probes_a_worker_is_not_sent_again(tmp_path):
     assert (tmp_path / "asserts").read_text() == "!!!"  # negative, past the end, and before the start
 
 
+def test_a_bug_that_spoils_the_device_is_diagnosed_with_few_workers(tmp_path):
+    take, options = asserting_take(tmp_path / "asserts", lambda indices, n: indices < 0)
+    with pytest.raises(api.Mismatch) as caught:
+        api.check(take, "take", without=["outside_index"], **options)
+    assert [one.trigger for one in caught.value.findings] == [["negative_index"]]
+    assert len((tmp_path / "asserts").read_text()) < 40
+
+
 def test_a_worker_and_a_reproducer_start_their_own_driver_and_run_the_setup(tmp_path):
     backend = resolve("numpy")
     (tmp_path / "adapter.py").write_text(backend.adapter.read_text() + DRIVER)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from types import TracebackType
 from typing import Self, TypeAlias
 
@@ -130,7 +131,10 @@ class Runner:
 
     def _judged(self, batch: Batch, ruling: Ruling, reply: list[Group] | Death, time_factor: float) -> Verdict:
         if not isinstance(reply, Death):
-            return self.judge.verdict_on(batch, reply, ruling)
+            verdict = self.judge.verdict_on(batch, reply, ruling)
+            if self.lost_device:
+                verdict.failures = {row: replace(one, loses_device=True) for row, one in verdict.failures.items()}
+            return verdict
         rows = list(range(len(batch)))
         verdict = Verdict()
         phase: Phase = "forward"

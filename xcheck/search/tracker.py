@@ -151,10 +151,10 @@ class BugTracker:
 
     def _seen_again(self, bug: _Bug, case: Case, failure: Failure) -> None:
         bug.failed += 1
-        if failure.lethal:
+        if costs_a_worker := failure.lethal or failure.loses_device:
             bug.passed = 0
             self.steering.chances[bug.diagnosis.trigger] /= 2
-        if failure.lethal or bug.diagnosis.unstable:
+        if costs_a_worker or bug.diagnosis.unstable:
             self.runner.restart_worker()
             return
         self._reopen(bug)
@@ -215,11 +215,13 @@ class BugTracker:
         self.steering.chances[diagnosis.trigger] = _least_chance(diagnosis)
         self.report(diagnosis)
         # What is refused here may be silently wrong next door. Looking is too costly where each shape is compiled.
-        if diagnosis.failure.symptom == "error" and self.runner.pace.shapes_are_cheap:
+        is_cheap = self.runner.pace.shapes_are_cheap and not diagnosis.failure.loses_device
+        if diagnosis.failure.symptom == "error" and is_cheap:
             self.steering.focus += [diagnosis.trigger] * _FOCUSED_BATCHES
 
 
 def _least_chance(diagnosis: Diagnosis) -> float:
     if diagnosis.failure.symptom == "hang":
         return 0
-    return _CHANCE_IF_UNSTABLE if diagnosis.unstable or diagnosis.failure.symptom == "refused_dtype" else _CHANCE
+    tells_little = diagnosis.unstable or diagnosis.failure.loses_device or diagnosis.failure.symptom == "refused_dtype"
+    return _CHANCE_IF_UNSTABLE if tells_little else _CHANCE

@@ -19,6 +19,7 @@ class Failure:
     actual: Array | None = None
     comparison: Comparison | None = None
     lethal: bool = False
+    loses_device: bool = False  # so each time that it shows costs a worker
     outputs: dict[str, Array] = field(default_factory=dict)  # all that the pass gave
     rows: Sequence[int] = (0,)  # of the batch, that the stacks hold
 

@@ -36,6 +36,7 @@ class Triage:
         self.hang = failure.symptom == "hang"
         self.time_factor = time_factor or (_TIME_TO_SHRINK if self.hang else 1)
         self.saw_death = failure.lethal
+        self.loses_device = failure.loses_device
         self.runs = 1
         self.must_match: Callable[[Failure], bool] = lambda other: True
 
@@ -48,7 +49,7 @@ class Triage:
             self.runs = _affordable(self.repeats, case)
             if self.hang or not self._fails(case, fresh=True):
                 return None
-        elif not self.saw_death and not (self._fails(case) and self._fails(case)):
+        elif not (self.saw_death or self.loses_device) and not (self._fails(case) and self._fails(case)):
             self.runs = _affordable(self.repeats, case)
         # In a shared process an earlier step can cause a later one's failure. If so, each step gets its own.
         minimal = self.minimise(case)
@@ -97,6 +98,7 @@ class Triage:
             runs += 1
             verdict = runner.run_case(case, ruling, time_factor=_TIME_TO_CONFIRM)
             seen += (verdict.failures if any_failure else self._matching(verdict)).values()
+            self.loses_device |= runner.lost_device
             if self.hang and not seen:
                 runner.patience *= 2  # it was only slow
                 return None
@@ -112,7 +114,8 @@ class Triage:
 
     def _runs_needed(self, case: Case, runs: int, failed: int) -> int:
         if failed == runs:
-            is_costly = self.saw_death or max(array.size for array in case.operands.values()) >= LARGE
+            is_large = max(array.size for array in case.operands.values()) >= LARGE
+            is_costly = self.saw_death or self.loses_device or is_large
             return 1 if self.hang else _FEWEST_STEADY_RUNS if is_costly else REPEATS // 2
         if failed < 2:  # it may be rare
             return _affordable(4 * self.repeats, case)
