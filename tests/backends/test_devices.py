@@ -171,6 +171,19 @@ def test_a_bug_that_spoils_the_device_is_diagnosed_with_few_workers(tmp_path):
     assert len((tmp_path / "asserts").read_text()) < 40
 
 
+def test_a_library_that_starts_the_driver_is_not_imported_before_a_fork(tmp_path, monkeypatch):
+    (tmp_path / "site-packages").mkdir()
+    (tmp_path / "site-packages" / "kernels.py").write_text("import os\nIMPORTER = os.getpid()")
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+
+    def take(data, indices):
+        assert os.getpid() == __import__("kernels").IMPORTER, "a driver does not survive a fork"
+        return data[indices.astype(int)]
+
+    framework = api.Framework(np.asarray, np.asarray)
+    assert api.check(take, "take", framework=framework, device="cuda", cases=5).cases == 5
+
+
 def test_a_worker_and_a_reproducer_start_their_own_driver_and_run_the_setup(tmp_path):
     backend = resolve("numpy")
     (tmp_path / "adapter.py").write_text(backend.adapter.read_text() + DRIVER)

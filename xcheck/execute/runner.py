@@ -67,6 +67,9 @@ class Runner:
 
     def warm_up(self, batch: Batch) -> None:
         """Make a first call, and let the fork server import the libraries that it needed."""
+        if self.unit.device != "cpu":  # an import that looks for a GPU starts its driver, which no fork survives
+            self.host.forget_preloads()
+            return
         if isinstance(self.send(batch), Death):
             return
         libraries = self.worker.list_names("libraries", FIRST_CALL_SECONDS)
