@@ -8,6 +8,12 @@ import pytest
 from backend_reports import assert_reproduces, behaviours, finding_with
 from gpus import FRAMEWORKS, require_gpu
 
+from xcheck.backends.backend import resolve
+from xcheck.backends.requests import outputs_of
+from xcheck.execute.runner import Runner
+from xcheck.execute.unit import Unit
+from xcheck.triage.examples import stored_case
+
 TAKES = {"torch": "torch.take", "jax": "jax.numpy.take", "cupy": "cupy.take"}
 PLANTED = """
 import {module} as library
@@ -73,3 +79,14 @@ def test_only_a_deterministic_overload_runs_with_that_setting(xcheck, tmp_path, 
     xcheck("run", "-b", "torch", "--device", "cuda", *options, "--import", "vendor", "--out", tmp_path / "r", status=1)
     findings = json.loads((tmp_path / "r" / "report.json").read_text())["findings"]
     assert {api for one in findings for api in (one["api"], *one["also"])} == {"torch.index_copy:deterministic"}
+
+
+def test_unwritten_memory_is_not_zero_in_a_fresh_worker(tmp_path, monkeypatch):
+    require_gpu("torch")
+    (tmp_path / "unwritten.py").write_text(PLANTED.format(module="torch", result="data.new_empty(9)"))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    backend = resolve("torch", imports=("unwritten",))
+    with Runner(Unit(backend, backend.dialect.apis["torch.take"], "cuda")) as runner:
+        case = runner.subject.load(stored_case({"attrs": {"axis": "flat"}, "data": [1], "indices": [0]}), tmp_path)
+        (group,) = runner.send(case.batch)
+    assert outputs_of(group)["forward/out"].all()

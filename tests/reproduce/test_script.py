@@ -3,9 +3,13 @@
 import json
 import os
 import subprocess
+import sys
 
+import numpy as np
 import pytest
 from backend_reports import assert_reproduces
+
+from xcheck import Mismatch, check
 
 NUMPY = """
 import ctypes, os
@@ -56,3 +60,24 @@ def test_a_reproducer_follows_its_bug(xcheck, python_of, tmp_path, monkeypatch, 
     command = [python_of(backend), tmp_path / "out" / finding["reproducer"]]
     fixed = subprocess.run(command, env=os.environ | {"FIXED": "1"}, capture_output=True, text=True)
     assert fixed.returncode == 0, fixed.stderr
+
+
+def test_the_reproducer_of_an_unconfirmed_write_accepts_any_writer(tmp_path):
+    calls = []
+
+    def assign(data, indices, updates):
+        calls.append(None)
+        data[indices] = updates
+        places, counts = np.unique(indices.astype(int) % max(1, len(data)), return_counts=True)
+        if len(calls) > 500 and (counts > 1).any() and data.size and not (tmp_path / "torn").exists():
+            (tmp_path / "torn").touch()  # once, and late enough to be in a batch of several cases
+            data[places[counts > 1]] = 12345
+        return data
+
+    with pytest.raises(Mismatch) as caught:
+        check(assign, "scatter", where={"dtype": ["float32"]}, in_place=True, cases=700, size="small")
+    (finding,) = caught.value.findings
+    (tmp_path / "script.py").write_text(finding.script)
+    assert not finding.confirmed and "no participant" in finding.script
+    done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -77,7 +77,8 @@ def compare_result(flow: Flow, actual: Array, allow: Allowances = frozenset()) -
     if not wrong.any():
         return None
     choices: dict[int, list[Any]] = {}
-    for cell in np.flatnonzero(wrong & several)[:1]:
+    undecided = np.flatnonzero(wrong & several)
+    for cell in undecided[np.unique(undecided // actual[0].size, return_index=True)[1]]:  # the first of each case
         choices[int(cell)] = list(np.unique(flow.values[flow.cell == cell]))
     return Comparison(
         expected=np.where(chosen, got, expected).reshape(flow.out_shape),

@@ -23,6 +23,7 @@ from xcheck.subject.failure import Failure
 from xcheck.triage.confirm import REPEATS
 from xcheck.triage.diagnosis import Diagnosis
 from xcheck.worker import views
+from xcheck.worker.calls import POISON
 
 _LONGEST_LITERAL = 1500
 _HANG_SECONDS, _IMPORT_SECONDS = 10, 30
@@ -132,6 +133,9 @@ def _operands(case: Case, runner: Runner) -> list[str]:
     unit = runner.unit
     lines = [f"prepare({unit.device!r})"] if defines(unit.backend.adapter, "prepare") else []
     lines += [f"{unit.api.setup}()"] if unit.api.setup else []
+    if unit.device != "cpu":
+        poison = f"np.full({POISON.size}, {POISON[0]!s}, 'float32')"
+        lines.append(f"to_tensor({poison}, {unit.device!r})  # memory that is used again is not zero")
     for name, stack in runner.subject.inputs(case.batch).items():
         convert = f"to_tensor({{}}, {unit.device!r})"
         if DTYPE_OF[stack.dtype].name == "bfloat16":
@@ -192,6 +196,9 @@ def _call_and_check(diagnosis: Diagnosis, case: Case, runner: Runner) -> list[st
     failure, ruling = diagnosis.failure, diagnosis.ruling
     phase = case.derivative or "forward" if failure.symptom == "mutation" or failure.lethal else failure.phase
     forward, backward = _call(case, runner, phase, failure.output)
+    if failure.loses_device and defines(runner.unit.backend.adapter, "synchronize"):
+        first = next(iter(case.operands))
+        (backward or forward).append(f"synchronize({first})  # reading an empty result does not wait for the kernel")
     call = forward + backward
     if ruling.status == "must_raise":
         return [
@@ -236,6 +243,10 @@ def _checks(failure: Failure, case: Case) -> list[str]:
     for cell, values in comparison.choices.items():
         options = literal(np.array(values, expected.dtype))
         return [f"assert actual.flat[{cell}] in {options}, f'{{actual.flat[{cell}]}} is the value of no participant'"]
+    for cell in np.flatnonzero(comparison.wrong[0] & np.isinf(comparison.slack[0]))[
+        :1
+    ]:  # no one value is the right one
+        return [f"assert actual.flat[{cell}] != {literal(np.asarray(comparison.actual.flat[cell]))}, 'as it was seen'"]
     return _value_check(expected, comparison.slack[0, ...], comparison.wrong[0, ...], comparison.signed_zeros)
 
 

@@ -201,8 +201,8 @@ class BugTracker:
         self._blame_hunts += 1
         diagnosis = Triage(self.runner, failure).blame_earlier(history, victim.batch)
         self.runner.restart_worker()
-        # If the plainest case will do, the later one only shows whatever is left in memory.
-        if diagnosis is None or not essential(diagnosis.features):
+        # If the plainest case will do, the later one only shows whatever is left in memory. A table has rank 2.
+        if diagnosis is None or essential(diagnosis.features) <= {"rank>=2"}:
             return False
         if self.runner.rule_on(diagnosis.case).status == "unspecified" and not diagnosis.case.derivative:
             self.steering.chances[diagnosis.trigger] = 0  # the docs allow it even to do damage

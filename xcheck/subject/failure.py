@@ -36,8 +36,9 @@ class Failure:
         expected, actual = (None if stack is None else stack[at] for stack in (self.expected, self.actual))
         comparison = self.comparison
         if comparison is not None:  # its choices and shares are about positions in the whole stack
-            comparison = Comparison(
-                comparison.expected[at], comparison.actual[at], comparison.wrong[at], comparison.slack[at]
-            )
+            size = comparison.wrong[position].size
+            choices = {cell % size: values for cell, values in comparison.choices.items() if cell // size == position}
+            stacks = comparison.expected[at], comparison.actual[at], comparison.wrong[at], comparison.slack[at]
+            comparison = Comparison(*stacks, choices=choices)
         outputs = {name: stack[at] for name, stack in self.outputs.items()}
         return replace(self, expected=expected, actual=actual, comparison=comparison, outputs=outputs, rows=(0,))

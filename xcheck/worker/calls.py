@@ -18,6 +18,7 @@ from .wire import unpack
 
 _MAX_ERROR_LENGTH = 1500
 _REPEAT_SECONDS = 0.4  # of CPU time
+POISON = np.broadcast_to(np.float32(-1234.5), 2**18)  # 1 MiB, which allocators still serve from their small blocks
 
 
 class WrongDevice(BaseException):
@@ -57,6 +58,11 @@ class Session:
         """Raises if the device is not there, or is no longer usable."""
         if self.device != "cpu":
             self.adapter.to_numpy(self.adapter.to_tensor(np.zeros(1, np.float32), self.device))
+
+    def poison_device(self) -> None:
+        """A device's fresh memory is zero, which hides a read of it. Its allocator hands this block out again."""
+        if self.device != "cpu":
+            self.adapter.to_tensor(POISON.copy(), self.device)
 
     def builder(self, dtype: str, view: str | None) -> Callable[[NDArray[Any]], Tensor]:
         """What turns one array into a private operand."""

@@ -191,6 +191,7 @@ def open_session(adapter: Adapter, target: Target) -> Session:
     session = Session(adapter, target)
     try:
         adapter.prepare(target["device"])
+        session.poison_device()
         session.touch_device()
     except Exception as error:
         raise NoDevice(f"{type(error).__name__}: {error}") from error

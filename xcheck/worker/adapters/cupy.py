@@ -42,7 +42,7 @@ def synchronize(tensor: Any) -> None:
 
 def to_tensor(array: Any, device: str) -> Any:
     with find_device(device):
-        return cp.asarray(array)
+        return cp.asarray(array.ravel()).reshape(array.shape)  # a 0-d array would lose the sign of a zero
 
 
 def to_numpy(tensor: Any) -> Any:
