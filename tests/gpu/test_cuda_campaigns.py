@@ -14,9 +14,12 @@ CASES = {"torch": 100, "jax": 30, "cupy": 100}
 @pytest.mark.parametrize("name", FRAMEWORKS)
 def test_a_short_campaign_has_no_new_finding(xcheck, tmp_path, name):
     require_gpu(name)
-    xcheck("run", "-b", name, "--device", "cuda", "--cases", CASES[name], "--out", tmp_path, status=0)
+    # With its overloads, torch takes three times as long: each has to diagnose the same known bugs.
+    apis = [api.name for api in load_dialect(name).apis.values() if api.like is None]
+    chosen = [f"--api={api}" for api in apis]
+    xcheck("run", "-b", name, *chosen, "--device", "cuda", "--cases", CASES[name], "--out", tmp_path, status=0)
     results = json.loads((tmp_path / "report.json").read_text())["results"]
-    assert {one["api"]: one["cases"] for one in results} == dict.fromkeys(load_dialect(name).apis, CASES[name])
+    assert {one["api"]: one["cases"] for one in results} == dict.fromkeys(apis, CASES[name])
 
 
 @pytest.mark.parametrize("name", FRAMEWORKS)
