@@ -11,9 +11,12 @@ import tomlkit
 
 from xcheck.backends.backend import resolve
 from xcheck.backends.dialect import read_dialect
+from xcheck.execute.runner import Runner
 from xcheck.execute.unit import Unit
 from xcheck.results.events import Found
 from xcheck.search.loop import Budget, SearchJob
+from xcheck.triage.examples import stored_case
+from xcheck.triage.trigger import TriggerSearch
 
 ADAPTER = Path(derived_loops.__file__)
 
@@ -57,6 +60,17 @@ def test_a_planted_bug_shrinks_to_a_case_that_one_can_read(search, call, op, att
     assert max(len(str(operand.values)) for operand in finding.case.operands().values()) < 40, finding.case
     script = subprocess.run([sys.executable, "-c", finding.script], capture_output=True, text=True)
     assert script.returncode == 1 and "AssertionError" in script.stderr, script.stderr
+
+
+def test_a_case_that_lies_in_two_bugs_gets_the_trigger_of_one():
+    def failing(batch, measured):
+        return [has for has in measured if "advanced_key" in has and not has.isdisjoint(("new_axis", "empty"))]
+
+    backend = resolve(f"numpy={sys.executable}")
+    written = {"attrs": {"key": ":, None, [0]"}, "data": {"shape": [0, 1], "values": []}}
+    with Runner(Unit(backend, backend.dialect.apis["numpy.ndarray.__getitem__:key"])) as runner:
+        case = runner.subject.load(stored_case(written), Path())
+        assert "empty" in TriggerSearch(case, runner, failing).trigger(thorough=False).written()
 
 
 def test_a_crash_on_invalid_input_is_a_finding_whatever_the_docs_say(search):

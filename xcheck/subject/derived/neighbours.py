@@ -10,11 +10,12 @@ from xcheck.generate.plainer import retyped, with_index_dtype
 from xcheck.generate.recipe import Recipe
 from xcheck.generate.space import Domain
 from xcheck.spec.case import Batch, Case
-from xcheck.spec.vocabulary import LARGE, Features
+from xcheck.spec.vocabulary import LARGE, Features, with_implied, with_kinds
 from xcheck.subject.common.neighbours import LOW_STRUCTURE, RecipeNeighbours
 from xcheck.subject.protocol import Variation
 
 _CASES = 2
+_BASIC_ITEMS = with_kinds(["new_axis", "slice_item"])
 
 
 class DerivedNeighbours(RecipeNeighbours):
@@ -23,8 +24,12 @@ class DerivedNeighbours(RecipeNeighbours):
         super().__init__(domain, case, variation)
 
     def _allowed(self) -> Features:
+        # A minimal case may lie in two bugs. If an item that was found needless came back by chance, its bug would
+        # make the other's features look needless too, and the trigger would have neither's.
+        variation = self.variation
+        needless = (variation.features & _BASIC_ITEMS) - with_implied(variation.required | variation.entailed)
         # Whatever takes the place of an item or a feature needs an axis too.
-        return super()._allowed() | LOW_STRUCTURE | {"nonuniform_cotangent"}
+        return super()._allowed() - needless | LOW_STRUCTURE | {"nonuniform_cotangent"}
 
     def _batch(self, recipe: Recipe, draws: int) -> Batch | None:
         if self.category and not draws:
