@@ -33,6 +33,7 @@ def out_shape_of(batch: Batch) -> Shape | None:
         return None
 
 
+@lru_cache(maxsize=1)  # whoever draws a batch often measures it before the stream does
 def measure(batch: Batch) -> list[Features]:
     op = op_of(batch)
     names, marks = declared(batch) + op.declared(batch), value_marks(batch)

@@ -1,4 +1,4 @@
-"""From a recipe to a batch of a derived op, and the recipes of its sweep."""
+"""From a recipe to a batch of a derived op."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,23 +12,17 @@ from xcheck.derived.op import DerivedOp, changed
 from xcheck.generate.batches import derivative_for, draw_views
 from xcheck.generate.invalid import INVALID_FEATURES, bad_axes, other_shapes
 from xcheck.generate.plans import RATES
-from xcheck.generate.recipe import Recipe, settle
+from xcheck.generate.recipe import Recipe
 from xcheck.generate.space import ANY, Domain
 from xcheck.generate.values import draw_cotangent, draw_values
-from xcheck.oracle.values import is_defined
 from xcheck.spec.case import COTANGENT, PARTS, VIEWS, Batch
-from xcheck.spec.dtypes import DTYPES
-from xcheck.spec.ops import CHOICES
 from xcheck.spec.program import Attrs
 from xcheck.spec.rng import Rng
 from xcheck.spec.vocabulary import (
-    CATEGORICAL,
     GROUPS,
-    INCIDENTAL,
     MAX_GENERATED_RANK,
     Features,
     lacking,
-    with_implied,
     with_kinds,
 )
 
@@ -37,8 +31,6 @@ _OF_EVERY_OP = (
     *(name for name in GROUPS["values"] if "factor" not in name and "tie" not in name),
     *(name for name in GROUPS["gradients"] if not name.startswith("only_")),
 )
-_VECTOR_WIDTH = 16  # rows this long take vectorised paths
-_PLAIN_FORMS = 3  # how many of an op's forms meet each dtype
 
 
 def parts_of(op: DerivedOp, variant: Attrs) -> dict[str, str]:
@@ -110,47 +102,3 @@ def invalid_batches(op: DerivedOp, domain: Domain, recipe: Recipe, rng: Rng) -> 
     for spoiled in rng.sample(ways, len(ways)):
         if out_shape_of(spoiled.batch) is None:
             yield spoiled.batch
-
-
-def sweep(op: DerivedOp, domain: Domain, rng: Rng) -> list[Recipe]:
-    """Each of the op's forms with each edge, view and derivative. The seed picks their order, shapes and values."""
-
-    def each(category: str) -> list[str]:
-        return [f"{category}={value}" for value in domain.categories.get(category, [])] or [""]
-
-    backward = "backward" if domain.derivatives else ""
-    alone = [f"only_{name}_gradient" for name in domain.differentiable if backward and len(domain.differentiable) > 1]
-    views = [f"{part}_{view} rank>=2" for part in PARTS for view in VIEWS]
-    edges = ["", *op.edges, "empty_data", "empty_indices", "all_false_mask", *alone, *views]
-    aims = [
-        *product(op.forms, each("reduce"), dict.fromkeys(edges), [backward]),
-        *product(op.forms, each("access"), ["", "duplicate_index", "full_width"]),
-        *product(op.forms, each("reduce"), domain.derivatives[1:] + ("",)),
-        *product(op.forms[:_PLAIN_FORMS], each("reduce"), each("access"), each("dtype"), ["full_width"], [backward]),
-        *product(op.forms[:_PLAIN_FORMS], each("index_dtype"), [backward]),
-    ]
-    recipes = [recipe for aim in aims if (recipe := aimed_recipe(op, domain, " ".join(aim), rng))]
-    rng.shuffle(recipes)
-    return recipes
-
-
-def aimed_recipe(op: DerivedOp, domain: Domain, aim: str, rng: Rng) -> Recipe | None:
-    """For cases with these features and as few others as may be. None if the API cannot be given any."""
-    features = frozenset(aim.split())
-    settings = dict(name.split("=") for name in features & CATEGORICAL)
-    dtype, index_dtype = (settings.get(key, domain.categories[key][0]) for key in ("dtype", "index_dtype"))
-    variants = [
-        variant
-        for variant in domain.variants
-        if all(str(variant[name]) == value for name, value in settings.items() if name in CHOICES)
-        and is_defined(variant, DTYPES[dtype])
-    ]
-    on = with_implied(features - CATEGORICAL)
-    if not variants or not on.isdisjoint(domain.never):
-        return None
-    on = settle(on | domain.always, domain.never, rng)
-    off = domain.never | (frozenset(op.rates) - INCIDENTAL) | {"length_one", "rank>=5"}
-    row_length = _VECTOR_WIDTH if "view" in on and rng.chance(0.3) else None
-    return Recipe(
-        rng.choice(variants), dtype, index_dtype, on, off - on - {"duplicate_index"}, 4, row_length=row_length
-    )

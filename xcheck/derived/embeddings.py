@@ -97,6 +97,7 @@ class Embedding(_Lookup):
     rates = _RATES | {"index_rank>=2": 0.5, "scalar_index": 0.1}
     forms = ("", "index_rank>=2", "scalar_index")
     edges = (*_EDGES, "index_past_end just_outside", "index_before_start just_outside")
+    corners = ("negative_index", "padding_set index_past_end", "padding_set index_before_start")
 
     def roles(self, attrs: Attrs, given: Collection[str], masks: Collection[str]) -> dict[str, Role]:
         return {"data": "values", "indices": "indices"}
@@ -135,6 +136,7 @@ class EmbeddingBag(_Lookup):
     rates = _RATES | boundaries.RATES | {"weighted": 0.8}
     forms = (*boundaries.FORMS, *(f"{form} weighted" for form in boundaries.FORMS))
     edges = (*_EDGES, "empty_last_segment", "index_past_end just_outside", "tie", "all_negative", "nan", "infinity")
+    corners = (f"reduce=max nan {boundaries.FORMS[0]}",) * 2
 
     def roles(self, attrs: Attrs, given: Collection[str], masks: Collection[str]) -> dict[str, Role]:
         roles: dict[str, Role] = {"data": "values", "indices": "indices"}

@@ -31,8 +31,10 @@ _OF_PATTERNS = with_implied(
         "single_item",
         "several_items",
         "basic_key",
+        "scalar_output",
         "arrays_apart",
         "order_matters",
+        "parting_ellipsis",
         "leading_axes",
         "trailing_axes",
     ]
@@ -75,7 +77,7 @@ def _draw_pattern(
         for kind in rng.choices(allowed, k=rng.choice((0, 1, 1, 2))) if allowed else ():
             kinds += [kind] * (kind != "ellipsis" or kind not in kinds)
         rng.shuffle(kinds)
-        spare = rng.choice((0, 0, 1, 1, 2))
+        spare = 0 if "parting_ellipsis" in wanted else rng.choice((0, 0, 1, 1, 2))
         mask_rank = rng.choice((2, 2, 2, 3)) if "mask_rank>=2" in recipe.on else 1
         widths = tuple({"new_axis": 0, "ellipsis": spare, "mask_item": mask_rank}.get(kind, 1) for kind in kinds)
         rank = sum(widths) + spare * ("ellipsis" not in kinds)

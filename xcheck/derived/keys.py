@@ -143,7 +143,8 @@ def pattern_features(kinds: tuple[str, ...], widths: tuple[int, ...], rank: int)
     names = [*kinds, *rank_feature(rank)] + count_features(len(kinds))
     advanced = [at for at, kind in enumerate(kinds) if kind in ADVANCED]
     if not advanced:
-        return with_implied([*names, "basic_key"])
+        leaves_no_axis = "new_axis" not in kinds and sum(kind in INTEGERS for kind in kinds) == rank
+        return with_implied([*names, "basic_key", *["scalar_output"] * leaves_no_axis])
     first, last = advanced[0], advanced[-1]
     picking = [at for at, kind in enumerate(kinds) if kind in INTEGERS + ADVANCED]
     keeping = [at for at, kind in enumerate(kinds) if at not in picking and (widths[at] or kind == "new_axis")]
@@ -153,6 +154,7 @@ def pattern_features(kinds: tuple[str, ...], widths: tuple[int, ...], rank: int)
         "several_arrays": len(advanced) > 1,
         "arrays_apart": apart,
         "order_matters": apart_in_numpy and not apart and any(at < first for at in keeping),
+        "parting_ellipsis": any(kinds[at] == "ellipsis" and not widths[at] for at in range(picking[0], picking[-1])),
         "leading_axes": any(at < first and widths[at] for at in keeping),
         "trailing_axes": any(at > last and widths[at] for at in keeping) or sum(widths) < rank,
     }

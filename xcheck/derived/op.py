@@ -61,6 +61,8 @@ class DerivedOp(BaseOp, ABC):
     # The sweep has each form with each edge. Both are features, with spaces between.
     forms: tuple[str, ...] = ("",)
     edges: tuple[str, ...] = ()
+    pairs: tuple[str, ...] = ()  # further combinations, which it has once each
+    corners: tuple[str, ...] = ()  # and those that it has several times, since the draw still decides much there
 
     @property
     def reference(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterator
 from dataclasses import replace
+from itertools import combinations
 from math import prod
 from typing import Any
 
@@ -41,11 +42,30 @@ _NOTATIONS = {
     "iadd": "data[{}] += updates",
     "accumulate": "data.at[{}].add(updates)",
 }
+_FAR_TOO_MANY = 10  # items of a key; enough to overrun a buffer that is sized by the rank
 _RESERVED = ("data", "updates", COTANGENT, "out", "weights")
 _ARRAYS = (
     *("array_item", "mask_item", "array_item list_item", "mask_item list_item", "array_item index_rank>=2"),
-    *("mask_item mask_rank>=2", "array_item several_arrays", "array_item arrays_apart", "array_item mask_item"),
-    "array_item arrays_broadcast index_rank>=2",
+    *("mask_item mask_rank>=2", "array_item several_arrays", "array_item arrays_apart"),
+    *("array_item mask_item several_arrays", "array_item arrays_broadcast index_rank>=2"),
+)
+_OF_BASIC_KEYS = (
+    *("integer_item", "scalar_index", "new_axis", "ellipsis", "full_slice", "slice_step", "negative_step"),
+    *("negative_bound", "clipped_bound", "empty_slice", "empty_data", "updates_broadcast", "updates_lower_rank"),
+)
+_NESTED_LISTS = ("list_item array_item index_rank>=2", "list_item mask_item mask_rank>=2")
+_CORNERS = (
+    *(f"basic_key scalar_output {items}" for items in ("integer_item", "integer_item ellipsis")),
+    *(f"basic_key rank>=2 new_axis updates_lower_rank access=write {other}" for other in ("full_slice", "slice_item")),
+    *(f"basic_key rank>=2 clipped_bound {other}" for other in ("full_slice", "integer_item", "several_items")),
+    *(f"{nested} {other}" for nested in _NESTED_LISTS for other in ("single_item", "ellipsis leading_axes")),
+    *(f"{nothing} updates_broadcast access=write" for nothing in ("basic_key empty_slice", "basic_key empty_data")),
+    *(f"{one} leading_axes empty_slice" for one in ("array_item empty_indices", "mask_item all_false_mask")),
+    *(f"{one} single_item scalar_updates access=write" for one in ("array_item", "mask_item")),
+    *(f"{side} array_item index_beyond_32_bits" for side in ("index_past_end", "index_before_start")),
+    *(f"index_dtype=int32 array_item several_arrays {other}" for other in ("list_item data_view", "mask_item")),
+    *("array_item list_item empty_indices", "array_item arrays_apart empty_slice", "mask_item single_item empty_data"),
+    *("array_item integer_item leading_axes order_matters parting_ellipsis", "invalid_tuple list_item"),
 )
 
 
@@ -54,7 +74,8 @@ class Subscript(DerivedOp):
     attributes = ("key", "access", "order")
     conventions = ("order",)
     features = (
-        *("single_item", "several_items", "basic_key", "full_slice", "trailing_axes", "all_true_mask", "scalar_output"),
+        *("single_item", "several_items", "basic_key", "full_slice", "parting_ellipsis", "trailing_axes"),
+        *("all_true_mask", "scalar_output"),
         *("index_past_end", "index_before_start", "just_outside", "index_beyond_32_bits"),
         *("invalid_key", "invalid_tuple", "index_mismatch", "mask_mismatch"),
     )
@@ -69,12 +90,15 @@ class Subscript(DerivedOp):
     }
     forms = ("basic_key", *_ARRAYS, *(f"{arrays} leading_axes" for arrays in _ARRAYS))
     edges = (
-        *("integer_item", "integer_item negative_index", "scalar_index", "new_axis", "ellipsis", "order_matters"),
+        *("integer_item", "integer_item negative_index", "scalar_index", "new_axis", "ellipsis"),
+        "integer_item order_matters",
         *("slice_item", "slice_step", "negative_step", "negative_step slice_step", "negative_bound", "clipped_bound"),
         *("negative_step negative_bound", "negative_step clipped_bound", "empty_slice", "trailing_axes"),
         *("negative_index", "duplicate_index", "index_past_end just_outside", "index_before_start just_outside"),
         *("updates_broadcast trailing_axes", "updates_lower_rank trailing_axes", "scalar_updates"),
     )
+    pairs = tuple(f"basic_key {one} {other}" for one, other in combinations(_OF_BASIC_KEYS, 2))
+    corners = _CORNERS
 
     def default(self, name: str) -> Any:
         return "()" if name == "key" else super().default(name)
@@ -183,6 +207,7 @@ class Subscript(DerivedOp):
         key = list(case.program.key or ())
         for item in (0, slice(None), [0]):
             yield with_key(case, key + [item] * (case.data.ndim + 1))
+        yield with_key(case, key + [[0]] * (case.data.ndim + _FAR_TOO_MANY))
         yield with_key(case, [..., *key, ...])
         yield with_key(case, [slice(None, None, 0), *key[1:]])
 

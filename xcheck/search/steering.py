@@ -25,9 +25,9 @@ class Steering:
         self.most_elements = inf
         self._refusals: Counter[Condition] = Counter()
 
-    def closed(self) -> list[Condition]:
+    def closed(self, boldness: float = 1) -> list[Condition]:
         random = self.rng.random
-        return [condition for condition, chance in self.chances.items() if random() >= chance]
+        return [condition for condition, chance in self.chances.items() if random() >= chance * boldness]
 
     def refused(self, draw: Draw, phase: str) -> Condition:
         """Take note of an acceptable error. Returns what was refused."""

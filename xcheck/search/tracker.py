@@ -61,9 +61,11 @@ class BugTracker:
     def passed(self, draw: Draw) -> None:
         """A trigger in which most batches pass is wider than its bug, and avoiding it would hide others."""
         for bug in self.bugs:
-            if bug.diagnosis.damages_memory and any(map(bug.diagnosis.trigger.holds, draw.features)):
+            trigger, chances = bug.diagnosis.trigger, self.steering.chances
+            if bug.diagnosis.damages_memory and any(map(trigger.holds, draw.features)):
                 self.runner.restart_worker()  # or every later failure in this process would be put down to it
-            elif not bug.diagnosis.unstable and bug.diagnosis.trigger.holds(draw.features[0]):
+                chances[trigger] = min(2 * chances[trigger], _CHANCE_IF_UNSTABLE)  # a pass makes up for one death
+            elif not bug.diagnosis.unstable and trigger.holds(draw.features[0]):
                 bug.passed += 1
                 self._reopen(bug)
 

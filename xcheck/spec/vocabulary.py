@@ -90,6 +90,7 @@ _KEYS = {
     "basic_key": Feature("a key with no array or mask", incidental=True),
     "full_slice": Feature("a bare : in the key", incidental=True),
     "ellipsis": Feature("... in the key"),
+    "parting_ellipsis": Feature("an empty ... between an array and another index", "ellipsis", incidental=True),
     "new_axis": Feature("None in the key"),
     "integer_item": Feature("an integer in the key"),
     "slice_item": Feature("a slice with a bound or a step"),

@@ -42,8 +42,8 @@ class Guidance(Protocol):
     most_elements: float  # in one operand
     focus: list[Condition]  # to aim at, the last first; each is removed once it has been used
 
-    def closed(self) -> list[Condition]:
-        """The conditions that the next batch must stay out of."""
+    def closed(self, boldness: float = 1) -> list[Condition]:
+        """The conditions that the next batch must stay out of. `boldness` is a factor on each chance to enter."""
 
 
 class CaseStream(Protocol):

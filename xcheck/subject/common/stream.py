@@ -31,6 +31,8 @@ _CASES_BEFORE_LATER_ROUNDS = 10_000
 
 
 class RecipeStream(ABC):
+    boldness: float = 1  # of the planned cases: the sweep and the invalid ones
+
     def __init__(
         self, contract: Contract, size: Size, rng: Rng, guidance: Guidance, rates: Mapping[str, float] = RATES
     ) -> None:
@@ -85,7 +87,7 @@ class RecipeStream(ABC):
                 of_sweep += len(aimed.batch)
             while next_invalid < cases + of_sweep and (turn := next(invalid, None)):
                 next_invalid += turn[1]
-                yield from filter(None, [self._ruled(turn[0], self.guidance.closed())])
+                yield from filter(None, [self._ruled(turn[0], self.guidance.closed(self.boldness))])
 
     def _invalid(self) -> Iterator[tuple[Batch | None, int]]:
         """Each comes with how many valid cases follow it. The first round is the same on every seed."""

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from xcheck.backends.contract import Contract
 from xcheck.derived.cases import measure
-from xcheck.derived.drawing import aimed_recipe, draw_batch, invalid_batches, rates_of, sweep
+from xcheck.derived.drawing import draw_batch, invalid_batches, rates_of
 from xcheck.derived.op import DerivedOp
+from xcheck.derived.sweep import aimed_recipe, sweep
 from xcheck.generate.recipe import Recipe
 from xcheck.spec.case import Batch
 from xcheck.spec.rng import Rng
@@ -17,6 +18,10 @@ _BATCHES_AS_ONE = 4  # where a dialect asks for many batches of one shape, so ma
 
 
 class DerivedStream(RecipeStream):
+    # A trigger can be far wider than its bug, and a planned case comes only once. So those keep out only of inputs
+    # that have hung, that keep killing workers, or that have been refused many times.
+    boldness = 50
+
     def __init__(self, op: DerivedOp, contract: Contract, size: Size, rng: Rng, guidance: Guidance) -> None:
         super().__init__(contract, size, rng, guidance, rates_of(op))
         self.op = op
@@ -33,8 +38,9 @@ class DerivedStream(RecipeStream):
                 yield from invalid_batches(self.op, self.domain, recipe, rng)
 
     def _swept(self) -> Iterator[Draw]:
-        for recipe in sweep(self.op, self.domain, self.rng) if self.size != "large" else ():
-            if draw := self._ruled(self._single(recipe), self.guidance.closed()):
+        for batch in sweep(self.op, self.domain, self.contract.expresses, self.rng) if self.size != "large" else ():
+            closed = self.guidance.closed(self.boldness)
+            if self._is_affordable(batch.shapes.values()) and (draw := self._ruled(batch, closed)):
                 yield draw
 
     def _random(self) -> Iterator[Draw]:

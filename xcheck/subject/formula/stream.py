@@ -69,7 +69,8 @@ class FormulaStream(RecipeStream):
                 shapes = draw_shapes(self.space, signature, recipe, self.rng)
                 if self._is_affordable(shapes.of_operands):
                     cases = min(_CASES_PER_AIM, self._most_cases(shapes.of_operands, recipe))
-                    if draw := self._ruled(fill(self.space, shapes, recipe, cases, self.rng), self.guidance.closed()):
+                    batch = fill(self.space, shapes, recipe, cases, self.rng)
+                    if draw := self._ruled(batch, self.guidance.closed(self.boldness)):
                         yield draw
 
     def _random(self) -> Iterator[Draw]:
