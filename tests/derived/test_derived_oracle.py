@@ -16,6 +16,7 @@ from xcheck.derived.any_case import answer, features_of, flow_of, load_case
 from xcheck.derived.cases import lower, measure
 from xcheck.derived.catalogue import DERIVED_OPS
 from xcheck.derived.restate import formula_restatements
+from xcheck.derived.shrinking import MOVES
 from xcheck.errors import UsageError
 from xcheck.generate.plans import recipes
 from xcheck.oracle.derivatives import compare_derivative
@@ -208,6 +209,13 @@ def test_a_key_reads_back_as_it_is_written(text):
 def test_a_bad_key_is_named(key, said):
     with pytest.raises(UsageError, match=said):
         case_of("subscript", attrs={"key": key}, data=[1])
+
+
+def test_shrinking_passes_over_a_plainer_key_that_selects_too_much():
+    data, i = {"shape": [5000, 1], "repeat": [1]}, {"shape": [5000], "repeat": [0]}
+    case = case_of("subscript", attrs={"key": "0, i"}, data=data, operands={"i": i})
+    keys = {one.attrs["key"] for one in MOVES[1](case, None)}
+    assert "0, :" in keys and ":, i" not in keys
 
 
 def test_a_small_case_that_asks_for_too_much_is_refused():

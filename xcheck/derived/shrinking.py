@@ -1,6 +1,7 @@
 """Candidates for a simpler case of a derived op. Whoever shrinks decides which to keep."""
 
 from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from typing import TypeAlias
@@ -12,6 +13,7 @@ from xcheck.derived.op import BEFORE_AXIS, changed, op_of
 from xcheck.generate.plainer import parts_of_array, plainer_dtypes, plainer_passes, plainer_values, resized, selections
 from xcheck.generate.space import Domain
 from xcheck.spec.case import COTANGENT, Case
+from xcheck.spec.checks import TooLarge
 from xcheck.spec.dtypes import Array
 from xcheck.spec.ops import CHOICES
 
@@ -25,9 +27,10 @@ def _refitting(move: Move) -> Move:
         is_valid = out_shape_of(case.batch) is not None
         for candidate in move(case, domain):
             if candidate.data.ndim:
-                refits = op_of(case).refits(candidate)
-                kept = (one for one in refits if not is_valid or out_shape_of(one.batch) is not None)
-                yield from map(with_fitting_cotangent, kept)
+                with suppress(TooLarge):  # a plainer key can select far more
+                    refits = op_of(case).refits(candidate)
+                    kept = (one for one in refits if out_shape_of(one.batch) is not None or not is_valid)
+                    yield from map(with_fitting_cotangent, kept)
 
     return refitted
 

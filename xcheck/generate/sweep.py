@@ -11,7 +11,7 @@ from typing import Any
 
 from xcheck.generate.recipe import Recipe, settle
 from xcheck.generate.shapes import STRUCTURAL
-from xcheck.generate.space import Domain, Space
+from xcheck.generate.space import Space
 from xcheck.oracle.values import is_defined
 from xcheck.spec.case import OPERANDS, VIEWS
 from xcheck.spec.dtypes import DTYPES
@@ -31,7 +31,7 @@ _REACH = {"int8": 2**7, "uint8": 2**8, "int16": 2**15, "uint16": 2**16}  # the f
 _RANKS = ("rank=1", "leading_axes", "trailing_axes", "leading_axes trailing_axes")
 _INDEX_SHAPES = ("", "scalar_index", "index_rank>=2")
 _EMPTIES = ("empty_data", "empty_axis", "empty_indices", "nothing_moved", "empty_tuple", "empty_tuple duplicate_index")
-VECTOR_WIDTH = 16  # rows this long take vectorised paths
+_VECTOR_WIDTH = 16  # rows this long take vectorised paths
 _TRIES = 3  # where the draw still decides much, such as which axes have stride 0
 _FITS = (
     "index_fit=corner index_corner",
@@ -58,11 +58,6 @@ def _aims(*choices: Iterable[str], **options: Any) -> Iterator[_Aim]:
     return (_Aim(frozenset(" ".join(items).split()), **options) for items in product(*choices))
 
 
-def narrow_index_aims(domain: Domain) -> list[str]:
-    """Each narrow index dtype, with an operand that is too long for it."""
-    return [f"index_dtype={name} size>={length}" for name, length in _REACH.items() if name in domain.index_dtypes]
-
-
 def sweep(space: Space, size: Size, rng: Rng) -> list[Recipe]:
     def each(category: str) -> list[str]:
         return [f"{category}={value}" for value in space.categories.get(category, [])] or [""]
@@ -84,11 +79,12 @@ def sweep(space: Space, size: Size, rng: Rng) -> list[Recipe]:
         _aims(_RANKS, ["length_one", "index_longer"], _FITS, reductions, backward),
         _aims(_EMPTIES, ["", "trailing_axes", "flat"], fits, backward + alone * (len(alone) > 1)),
         _aims(["empty_data trailing_axes"] * _TRIES, backward, avoided="empty_axis"),
-        _aims(views, ["rank>=2"], fits, backward, row_length=VECTOR_WIDTH),
-        _aims(index_views, each("index_dtype"), ["rank>=2"] * _TRIES, backward, row_length=VECTOR_WIDTH),
-        _aims(["indices_expanded"], fits, ["rank>=2"] * _TRIES, backward, row_length=VECTOR_WIDTH),
-        _aims(narrow_index_aims(space), ["index_dtype_limit rank=1"], each("mode")),
+        _aims(views, ["rank>=2"], fits, backward, row_length=_VECTOR_WIDTH),
+        _aims(index_views, each("index_dtype"), ["rank>=2"] * _TRIES, backward, row_length=_VECTOR_WIDTH),
+        _aims(["indices_expanded"], fits, ["rank>=2"] * _TRIES, backward, row_length=_VECTOR_WIDTH),
     ]
+    for name, length in _REACH.items():
+        groups.append(_aims([f"index_dtype={name} size>={length} index_dtype_limit"], each("mode"), ["rank=1"]))
     for name, crowds in _CROWDS.items():
         crowded = [f"reduce=mean dtype={name} contention all_equal_index rank=1"]
         groups += [_aims(crowded, each("include_self"), backward, crowd=crowd) for crowd in crowds]

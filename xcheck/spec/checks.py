@@ -21,6 +21,10 @@ class InvalidShapes(UsageError):
         self.feature = feature
 
 
+class TooLarge(UsageError):
+    """The case asks for more than can be judged."""
+
+
 def broadcasts_to(shape: Shape, target: Shape) -> bool:
     pairs = zip(reversed(shape), reversed(target), strict=False)
     return len(shape) <= len(target) and all(have in (1, need) for have, need in pairs)
@@ -38,7 +42,7 @@ def unfit_updates(updates: Shape, moved: Shape, rule: str = "", name: str = "upd
 def check_moved(shape: Shape, operands: Mapping[str, Array], verb: str = "moves") -> None:
     """Small operands can ask for the product of their sizes."""
     if extent(shape) > max(MAX_MOVED, *(array.size for array in operands.values())):
-        raise UsageError(f"the case {verb} a block of shape {list(shape)}, past the limit of {MAX_MOVED:,} elements")
+        raise TooLarge(f"the case {verb} a block of shape {list(shape)}, past the limit of {MAX_MOVED:,} elements")
 
 
 def check_dtype(name: str, array: Array, role: Role, data: Array) -> None:
