@@ -73,6 +73,8 @@ def draw_batch(op: DerivedOp, domain: Domain, recipe: Recipe, cases: int, rng: R
     operands = dict(layout.selectors)
     for (name, shape), size, end in zip(layout.values.items(), sizes, accumulate(sizes), strict=True):
         operands[name] = np.ascontiguousarray(rows[:, end - size : end]).reshape(cases, *shape)
+        if not shape:  # special values are scattered over a row, and would seldom land on this one element
+            operands[name] = draw_values((cases, 1), layout.crowd, of_values, rng).reshape(cases)
     derivative, wrt = derivative_for(
         domain, recipe, tuple(one for one in layout.values if one in domain.differentiable)
     )

@@ -29,6 +29,10 @@ class SegmentReduce(DerivedOp):
     rates = boundaries.RATES | {"leading_axes": 0.3, "trailing_axes": 0.8, "negative_axis": 0.3, "unsorted_index": 0.5}
     forms = tuple(f"{form} {axes}" for form in boundaries.FORMS for axes in ("", "trailing_axes", "leading_axes"))
     edges = ("empty_last_segment", "unsorted_index", "negative_axis", "tie", "zero", "all_negative", "nan", "infinity")
+    corners = (
+        *["leading_axes length_one data_transposed"] * 2,  # such an axis may have any stride
+        *(f"leading_axes empty_data boundaries={way}" for way in choices["boundaries"]),
+    )
 
     def roles(self, attrs: Attrs, given: Collection[str], masks: Collection[str]) -> dict[str, Role]:
         return {"data": "values", attrs["boundaries"]: "offsets"}

@@ -8,7 +8,7 @@ from xcheck.derived.drawing import draw_batch
 from xcheck.derived.op import DerivedOp
 from xcheck.generate.recipe import Recipe, settle
 from xcheck.generate.space import Domain
-from xcheck.generate.sweep import VECTOR_WIDTH, narrow_index_aims
+from xcheck.generate.sweep import VECTOR_WIDTH
 from xcheck.oracle.values import is_defined
 from xcheck.spec.case import PARTS, VIEWS, Batch
 from xcheck.spec.dtypes import DTYPES
@@ -17,6 +17,7 @@ from xcheck.spec.rng import Rng
 from xcheck.spec.vocabulary import CATEGORICAL, INCIDENTAL, Features, with_implied
 
 _PLAIN_FORMS = 3  # how many of an op's forms meet each dtype
+_SHORT_REACH = ("index_dtype=int8 size>=128", "index_dtype=uint8 size>=256")  # too long for the index dtype
 _ATTEMPTS = 4  # a recipe only aims
 _CORNER_CASES, _TRIES_OF_A_NUMBER = 8, 4
 
@@ -39,12 +40,13 @@ def aims(op: DerivedOp, domain: Domain) -> list[str]:
         product(op.forms, each("access"), ["", "duplicate_index", "full_width"]),
         product(op.forms, each("reduce"), (*domain.derivatives[1:], "")),
         product(plain, each("reduce"), each("access"), each("dtype"), ["full_width"], [backward]),
-        product(plain[:1], as_number, each("dtype"), ["negative_zero", *["full_width"] * _TRIES_OF_A_NUMBER]),
+        product(
+            plain[:1], as_number, each("dtype"), ["negative_zero", "subnormal", *["full_width"] * _TRIES_OF_A_NUMBER]
+        ),
         product(op.forms[: 2 * _PLAIN_FORMS], each("reduce"), [one for one in views if one not in edges], [backward]),
         product(plain, each("access"), data_views),  # for a gradient, an in-place API is given a copy
-        product(plain, data_views, ["length_one"] * _ATTEMPTS),  # such an axis may have any stride
         product(plain, each("index_dtype"), [backward]),
-        product(narrow_index_aims(domain), each("sparse"), [backward], [""] * _CORNER_CASES),
+        product(_SHORT_REACH, each("sparse"), [backward], [""] * _CORNER_CASES),
         product(op.pairs, [backward]),
         product(op.corners, [backward], [""] * _CORNER_CASES),
     ]

@@ -31,7 +31,7 @@ _REACH = {"int8": 2**7, "uint8": 2**8, "int16": 2**15, "uint16": 2**16}  # the f
 _RANKS = ("rank=1", "leading_axes", "trailing_axes", "leading_axes trailing_axes")
 _INDEX_SHAPES = ("", "scalar_index", "index_rank>=2")
 _EMPTIES = ("empty_data", "empty_axis", "empty_indices", "nothing_moved", "empty_tuple", "empty_tuple duplicate_index")
-_VECTOR_WIDTH = 16  # rows this long take vectorised paths
+VECTOR_WIDTH = 16  # rows this long take vectorised paths
 _TRIES = 3  # where the draw still decides much, such as which axes have stride 0
 _FITS = (
     "index_fit=corner index_corner",
@@ -79,9 +79,9 @@ def sweep(space: Space, size: Size, rng: Rng) -> list[Recipe]:
         _aims(_RANKS, ["length_one", "index_longer"], _FITS, reductions, backward),
         _aims(_EMPTIES, ["", "trailing_axes", "flat"], fits, backward + alone * (len(alone) > 1)),
         _aims(["empty_data trailing_axes"] * _TRIES, backward, avoided="empty_axis"),
-        _aims(views, ["rank>=2"], fits, backward, row_length=_VECTOR_WIDTH),
-        _aims(index_views, each("index_dtype"), ["rank>=2"] * _TRIES, backward, row_length=_VECTOR_WIDTH),
-        _aims(["indices_expanded"], fits, ["rank>=2"] * _TRIES, backward, row_length=_VECTOR_WIDTH),
+        _aims(views, ["rank>=2"], fits, backward, row_length=VECTOR_WIDTH),
+        _aims(index_views, each("index_dtype"), ["rank>=2"] * _TRIES, backward, row_length=VECTOR_WIDTH),
+        _aims(["indices_expanded"], fits, ["rank>=2"] * _TRIES, backward, row_length=VECTOR_WIDTH),
     ]
     for name, length in _REACH.items():
         groups.append(_aims([f"index_dtype={name} size>={length} index_dtype_limit"], each("mode"), ["rank=1"]))
