@@ -21,13 +21,14 @@ class Steering:
     def __init__(self, rng: Rng) -> None:
         self.rng = rng
         self.chances: dict[Condition, float] = {}  # that a batch may enter each condition
+        self.spoil_device: set[Condition] = set()  # those that are too costly to enter boldly
         self.focus: list[Condition] = []
         self.most_elements = inf
         self._refusals: Counter[Condition] = Counter()
 
     def closed(self, boldness: float = 1) -> list[Condition]:
-        random = self.rng.random
-        return [condition for condition, chance in self.chances.items() if random() >= chance * boldness]
+        random, costly = self.rng.random, self.spoil_device
+        return [one for one, chance in self.chances.items() if random() >= chance * (1 if one in costly else boldness)]
 
     def refused(self, draw: Draw, phase: str) -> Condition:
         """Take note of an acceptable error. Returns what was refused."""
@@ -54,6 +55,7 @@ class Steering:
         bad_input = features & with_kinds(["invalid"]) or features & {"outside_index"} or features & {"negative_index"}
         if about := Condition.parse(sorted(bad_input)) if bad_input else draw.ruling.about:
             self.chances[about] = self.chances.get(about, 1) / _DECAY_AFTER_A_LOSS
+            self.spoil_device.add(about)
 
     def back_off(self, condition: Condition, is_check: bool = False) -> None:
         """Try these inputs less often each time that they lead nowhere."""

@@ -215,6 +215,8 @@ class BugTracker:
     def _record(self, diagnosis: Diagnosis) -> None:
         self.bugs.append(_Bug(diagnosis))
         self.steering.chances[diagnosis.trigger] = _least_chance(diagnosis)
+        if diagnosis.failure.loses_device:
+            self.steering.spoil_device.add(diagnosis.trigger)
         self.report(diagnosis)
         # What is refused here may be silently wrong next door. Looking is too costly where each shape is compiled.
         is_cheap = self.runner.pace.shapes_are_cheap and not diagnosis.failure.loses_device
