@@ -9,7 +9,7 @@ demo: $(BIN)/xcheck
 
 test: $(BIN)/pytest
 	$(BIN)/python -m compileall -q xcheck  # the tests start hundreds of processes, which may not write bytecode
-	$(BIN)/pytest -n 2 --dist loadfile $(PYTEST_ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(PYTEST_ARGS)
 
 # In $(PYTHON) as it is: a GPU machine has its frameworks already, and may have no network.
 test-gpu:

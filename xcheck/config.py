@@ -14,7 +14,7 @@ class Config(msgspec.Struct, frozen=True):
     time: Annotated[float, msgspec.Meta(gt=0)] | None = None
     cases: Annotated[int, msgspec.Meta(ge=1)] | None = None
     device: str = "cpu"
-    mode: Literal["eager", "compiled", "all"] = "eager"
+    mode: Literal["eager", "compiled", "vmap", "all"] = "eager"
     size: Literal["small", "large", "all"] = "all"
     baseline: str | None = None
     out: str | None = None  # the folder that gets a new report folder for each run

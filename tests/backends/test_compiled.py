@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 
@@ -88,3 +89,13 @@ def test_a_missing_compiler_is_an_error_and_no_finding(xcheck, tmp_path):
     options = ["-b", "torch", "--api", "torch.gather", "--mode", "compiled", "--out", tmp_path]
     done = xcheck("run", *options, env=os.environ | {"CXX": str(tmp_path / "none")}, status=2)
     assert "C++ compiler" in done.stderr
+
+
+def test_inductor_miscompiles_a_sum_in_place_after_an_indexed_write(xcheck, tmp_path):
+    operands = {"t": [[1, 1], [2, 2], [3, 3], [4, 4]], "i": [1], "v": 20}
+    case = {"op": "program", "program": ["t[i] = v", "t += flip(t, 0)"], "operands": operands}
+    (tmp_path / "case.json").write_text(json.dumps(case))
+    done = xcheck("try", tmp_path / "case.json", "-b", "torch", "--mode", "all", "--json", status=1)
+    eager, compiled = json.loads(done.stdout)["verdicts"]
+    assert (eager["word"], compiled["word"]) == ("same", "known fault")
+    assert [row[0] for row in compiled["outputs"]["t"]["values"]] == [5, 23, 26, 9]

@@ -156,7 +156,8 @@ def test_deep_or_ambiguous_json_is_refused(tmp_path, text):
 @pytest.mark.parametrize("name", dialect_names())
 def test_every_api_has_its_function_in_the_adapter(name):
     dialect = load_dialect(name)
-    assert [api.name for api in dialect.apis.values() if not defines(dialect.adapter, api.call)] == []
+    calls = {api.call for api in dialect.apis.values() if api.op != "program"}
+    assert [call for call in calls if not defines(dialect.adapter, call)] == []
 
 
 @pytest.mark.parametrize(

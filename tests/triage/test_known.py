@@ -6,15 +6,15 @@ import subprocess
 import sys
 import tomllib
 
-import msgspec
 import numpy as np
 import pytest
 
 import xcheck
 from xcheck.backends.dialect import load_dialect
-from xcheck.derived.any_case import features_of, load_case
 from xcheck.results.baseline import Baseline, Entry, shipped_baselines
 from xcheck.results.schema import Result
+from xcheck.subject.built_in import subject_for
+from xcheck.subject.protocol import Implementation
 from xcheck.triage.examples import stored_case
 
 VENDOR = """
@@ -225,12 +225,13 @@ def test_an_entry_holds_on_each_device_that_it_lists_and_is_stale_only_once_all_
 
 @pytest.mark.parametrize("baseline", shipped_baselines(), ids=lambda one: one.path.stem)
 def test_each_shipped_entry_has_its_releases_and_an_example_inside_its_trigger(baseline):
-    dialect = load_dialect(baseline.path.stem)
     for entry in baseline.entries:
+        dialect = load_dialect(entry.backend)
         assert entry.releases and entry.examples, entry.reason
         for example in entry.examples:
-            op = dialect.op_of(dialect.apis[example.api or entry.apis[0]])
-            stored = msgspec.structs.replace(stored_case(example.case), op=op.reference)
-            features = features_of(load_case(stored, baseline.path.parent))
+            api = dialect.apis[example.api or entry.apis[0]]
+            tested = Implementation(dialect, api, entry.releases[0], frozenset(), "cpu", entry.modes[0])
+            subject = subject_for(tested)
+            (features,) = subject.measure(subject.load(stored_case(example.case), baseline.path.parent).batch)
             assert example.phase in entry.phases and entry.condition.holds(features), entry.reason
     assert len({entry.reason for entry in baseline.entries}) == len(baseline.entries)

@@ -9,11 +9,14 @@ from xcheck.derived.drawing import impossible_features, parts_of
 from xcheck.generate.space import Domain, Space
 from xcheck.oracle.comparison import Allowances
 from xcheck.oracle.flow import MODE_READINGS, Behaviour, Reading
+from xcheck.programs.answer import PROGRAM_FEATURES
+from xcheck.programs.parsing import PROGRAM_DTYPES
+from xcheck.programs.program import ProgramOp
 from xcheck.spec.case import DERIVATIVES, PARTS, VIEWS
 from xcheck.spec.conditions import Condition
 from xcheck.spec.ops import Op
 from xcheck.spec.probe import BEFORE_START, NEGATIVE, PAST_END, RAISES
-from xcheck.spec.vocabulary import CATEGORICAL, GROUPS, Features, with_kinds
+from xcheck.spec.vocabulary import CATEGORICAL, GROUPS, Features, lacking, with_kinds
 
 Status: TypeAlias = Literal["defined", "must_raise", "invalid", "unspecified", "unsupported", "not_run"]
 
@@ -23,8 +26,8 @@ _DERIVATIVE_FEATURES = with_kinds(["derivative"])
 _INDEX_FEATURES = with_kinds(["negative_index", "outside_index"])
 _BUILT_IN_FEATURES = _INDEX_FEATURES | {"invalid", "empty_axis", "nothing_moved"} | {f"mode={m}" for m in MODE_READINGS}
 _NOT_OF_FORMULAS = frozenset(
-    [*GROUPS["keys"], *GROUPS["masks"], *GROUPS["embeddings and segments"], "only_weights_gradient"]
-    + ["mask_view", "weights_view", "invalid_key", "invalid_boundaries", "mask_mismatch"]
+    [name for group in ("keys", "masks", "embeddings and segments", "programs", "vmap") for name in GROUPS[group]]
+    + ["only_weights_gradient", "mask_view", "weights_view", "invalid_key", "invalid_boundaries", "mask_mismatch"]
 )
 _WEIGHTS = {"float32": 2.5, "float64": 1.2, "float16": 0.8, "bfloat16": 0.8, "int64": 0.8, "int32": 0.8}
 _WEIGHTS_FOR_GRADIENTS = {
@@ -35,6 +38,7 @@ _WEIGHTS_FOR_GRADIENTS = {
     "complex64": 1.0,
     "int32": 1.0,
 }
+_WEIGHTS_FOR_PROGRAMS = {"float32": 12.0}
 _INDEX_WEIGHTS = {"int64": 5.0, "int32": 3.0}
 _LEFT_OPEN = [
     Rule(source=reason, when=["access=iadd", "duplicate_index", *features], then="inexpressible")
@@ -70,9 +74,10 @@ class Contract:
     def __init__(self, dialect: Dialect, api: Api, version: str, hooks: Collection[str], device: str, mode: Mode):
         self.api = api
         self.domain = _domain(dialect, api, hooks)
-        self.pace = dialect.file.pace[mode]
+        self.pace = dialect.pace_of(api, mode)
         self.requires = Condition.parse(api.requires)
-        rules = [rule for rule in dialect.rules_of(api) if rule.applies(version, device, mode)]
+        modes: tuple[Mode, ...] = (mode, "eager") if mode == "vmap" else (mode,)  # vmap stands for an eager loop
+        rules = [rule for rule in dialect.rules_of(api) if any(rule.applies(version, device, one) for one in modes)]
         rules += _LEFT_OPEN
         for category, promised in (("index_dtype", api.index_dtypes), ("dtype", api.dtypes)):
             rules += [
@@ -177,6 +182,8 @@ class Contract:
 
 def _domain(dialect: Dialect, api: Api, hooks: Collection[str]) -> Domain:
     op, file, variants = dialect.op_of(api), dialect.file, tuple(dialect.variants_of(api))
+    if isinstance(op, ProgramOp):
+        return _domain_of_programs(dialect, api, hooks)
     if isinstance(op, Op):
         values = ["data", "updates"][api.data is not None : 1 + op.scatters]
         impossible = _NOT_OF_FORMULAS | (frozenset() if op.scatters else {"updates_view", "updates_mismatch"})
@@ -209,6 +216,17 @@ def _domain(dialect: Dialect, api: Api, hooks: Collection[str]) -> Domain:
         return domain
     index_ranks = None if api.index_ranks is None else tuple(api.index_ranks)
     return Space(**vars(domain), op=op, index_ranks=index_ranks, empty_tuples=api.empty_tuples)
+
+
+def _domain_of_programs(dialect: Dialect, api: Api, hooks: Collection[str]) -> Domain:
+    dtypes = [name for name in api.dtypes or PROGRAM_DTYPES if name in dialect.file.dtypes]
+    return Domain(
+        variants=({},),
+        dtypes=_weights(dtypes, None, _WEIGHTS_FOR_PROGRAMS),
+        index_dtypes={"int64": 1},
+        derivatives=("backward",) if "vjp" in hooks and api.gradients != [] else (),
+        impossible=lacking(PROGRAM_FEATURES),
+    )
 
 
 def _forbidden(rules: list[Rule]) -> list[str]:

@@ -18,6 +18,8 @@ from xcheck.errors import UsageError, unknown
 from xcheck.generate.space import RANKS, EmptyTuples, FixedData, variants_of
 from xcheck.oracle.comparison import Allowance
 from xcheck.oracle.flow import Behaviour
+from xcheck.programs.program import PROGRAM_OP, ProgramOp
+from xcheck.programs.source import Language, check_spellings
 from xcheck.spec.case import VIEWS
 from xcheck.spec.conditions import Condition
 from xcheck.spec.dtypes import INDEX_DTYPES, VALUE_DTYPES
@@ -30,8 +32,9 @@ ADAPTERS = Path(__file__).resolve().parents[1] / "worker" / "adapters"
 FLAT = "flat"  # axis=None, which TOML cannot write
 _ANY_KEY = ":key"  # ends the name of a subscript with any key, where the bare name has only arrays of indices
 
-Mode: TypeAlias = Literal["eager", "compiled"]
+Mode: TypeAlias = Literal["eager", "compiled", "vmap"]
 Positive: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
+Share: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Rank: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=8)]
 
 
@@ -72,12 +75,30 @@ class Pace(_Table, kw_only=True):
     max_cases_per_batch: Positive = 32
     batches_per_shape: Positive = 1
     shapes_per_signature: Positive = 1  # a signature is the attributes, dtypes, ranks and kind of derivative
+    pack: Positive = 1  # how many programs, or shapes of one op, are compiled together
+    gradient_share: Share = 0.4  # of programs
+    dynamic_share: Share = 0.3  # of programs, where shapes can be dynamic
     triage_calls: Positive = 400  # the most calls for shrinking a failure, for its trigger, and for refusals in a row
     all_probes: bool = True  # whether a campaign also runs the probes that only the differences need
 
     @property
     def shapes_are_cheap(self) -> bool:
         return self.shapes_per_signature == self.batches_per_shape == 1
+
+
+class Stage(_Table, kw_only=True):
+    """Part of a compiler. With its `options`, the adapter's `compiled` stops after it."""
+
+    name: str
+    options: dict[str, Any] = {}
+
+
+class Spellings(Scoped, kw_only=True):
+    """How the steps of a program are written. A later table that applies changes what earlier ones say."""
+
+    steps: dict[str, str] = {}
+    mutable: bool | None = None  # whether a write changes an array in place
+    dynamic: bool | None = None  # whether the adapter's `compiled` takes the keyword `dynamic`
 
 
 class Rule(Scoped, kw_only=True):
@@ -95,7 +116,7 @@ class Rule(Scoped, kw_only=True):
 
 class Api(Scoped, kw_only=True):
     name: str
-    call: str  # the adapter's function
+    call: str = ""  # the adapter's function. Programs have none.
     op: str
     source: str  # where its promise is written
     like: str | None = None  # the API whose kernel this one shares, and whose entry and rules it starts from
@@ -113,6 +134,7 @@ class Api(Scoped, kw_only=True):
     effort: Annotated[float, msgspec.Meta(gt=0)] = 1  # scales the default budget, where its calls cost less or more
     gradients: list[Literal["data", "updates", "weights"]] | None = None
     compile_options: dict[str, Any] = {}  # keywords for the adapter's `compiled`
+    pace: dict[Mode, Pace] = {}  # in place of the dialect's
     setup: str | None = None  # the adapter's function that changes a setting of the process, before the first call
 
 
@@ -129,6 +151,8 @@ class _DialectFile(_Table, kw_only=True):
     views: list[str] = []
     not_implemented: list[str] = []  # parts of the messages with which it cleanly refuses a dtype
     pace: dict[Mode, Pace] = msgspec.field(default_factory=lambda: {"eager": Pace()})
+    stages: list[Stage] = []  # of the compiler, in their order
+    spellings: list[Spellings] = []
     rules: list[Rule] = []
 
 
@@ -140,8 +164,20 @@ class Dialect:
     file: _DialectFile
     apis: dict[str, Api]
 
-    def op_of(self, api: Api) -> Op | DerivedOp:
-        return find_op(api.op, self.folder)
+    def op_of(self, api: Api) -> Op | DerivedOp | ProgramOp:
+        return PROGRAM_OP if api.op == PROGRAM_OP.name else find_op(api.op, self.folder)
+
+    def pace_of(self, api: Api, mode: Mode) -> Pace:
+        return api.pace.get(mode) or self.file.pace[mode]
+
+    def language(self, version: str, device: str, mode: Mode) -> Language:
+        steps, mutable, dynamic = dict[str, str](), False, False
+        for table in self.file.spellings:
+            if table.applies(version, device, mode):
+                steps |= table.steps
+                mutable = mutable if table.mutable is None else table.mutable
+                dynamic = dynamic if table.dynamic is None else table.dynamic
+        return Language(steps, mutable, dynamic and mode == "compiled")
 
     def variants_of(self, api: Api) -> list[Attrs]:
         tables = api.attrs if isinstance(api.attrs, list) else [api.attrs]
@@ -219,6 +255,8 @@ def read_dialect(name: str, path: Path, adapter: Path) -> Dialect:
         _check_names("dtype", file.dtypes, VALUE_DTYPES)
         _check_names("index dtype", file.index_dtypes, INDEX_DTYPES)
         _check_names("view", file.views, VIEWS)
+        for spellings in file.spellings:
+            check_spellings(spellings.steps)
         for table in file.apis:
             with blaming(table.get("name", "an API without a name")):
                 if "like" in table:
@@ -251,8 +289,10 @@ def _extended(name: str, file: _DialectFile, given: set[str]) -> _DialectFile:
         for rule in base.file.rules
         if (covered := tuple(one for one in names if rule in base.rules_of(base.apis[one])))
     ]
-    changes = {field: getattr(file, field) for field in given} | {"apis": apis, "rules": rules + file.rules}
-    return msgspec.structs.replace(base.file, **changes)
+    # These ask more of an adapter than it may have been written for.
+    paces = {mode: msgspec.structs.replace(one, pack=1) for mode, one in base.file.pace.items() if mode != "vmap"}
+    changes = {"pace": paces, "stages": []} | {field: getattr(file, field) for field in given}
+    return msgspec.structs.replace(base.file, **changes | {"apis": apis, "rules": rules + file.rules})
 
 
 def _check_api(dialect: Dialect, api: Api) -> None:
@@ -262,6 +302,8 @@ def _check_api(dialect: Dialect, api: Api) -> None:
     _check_names("index dtype", api.index_dtypes or [], INDEX_DTYPES)
     Condition.parse(api.requires)
     op = dialect.op_of(api)
+    if (op is PROGRAM_OP) == bool(api.call):
+        raise UsageError("programs take no call" if api.call else "it needs a call: the name of the adapter's function")
     if api.empty_tuples != "none" and not (isinstance(op, Op) and op.formula.tupled):
         raise UsageError(f"empty_tuples needs an op whose indices are tuples, not {api.op}")
     if not dialect.variants_of(api) or not api.ranks:

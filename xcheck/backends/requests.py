@@ -1,6 +1,6 @@
 """A batch as a request to a worker, and the worker's outputs as arrays."""
 
-from xcheck.spec.case import Batch, Inputs
+from xcheck.spec.case import Inputs
 from xcheck.spec.casefile import without_bfloat16
 from xcheck.spec.dtypes import DTYPE_OF, DTYPES, Array
 from xcheck.spec.program import Attrs
@@ -11,17 +11,26 @@ from xcheck.worker.wire import Packed, unpack
 def call_of(inputs: Inputs, keywords: Attrs) -> Call:
     program = inputs.program
     return Call(
-        arguments=program.arguments, keywords=keywords, results=program.results, views=inputs.views, wrt=inputs.wrt
+        arguments=program.arguments,
+        keywords=keywords,
+        results=program.results,
+        views=inputs.views,
+        wrt=inputs.wrt,
+        source="",
+        written=(),
+        compile_options={},
+        mapped=inputs.mapped,
+        parts=[],
     )
 
 
-def run_request(batch: Batch, arrays: dict[str, Array], keywords: Attrs, repeats: int) -> RunRequest:
+def run_request(call: Call, arrays: dict[str, Array], derivative: str | None, repeats: int = 1) -> RunRequest:
     return RunRequest(
         job="run",
-        call=call_of(batch, keywords),
-        cases=len(batch),
+        call=call,
+        cases=len(next(iter(arrays.values()))),
         operands={name: _pack(stack) for name, stack in arrays.items()},
-        derivative=batch.derivative,
+        derivative=derivative,
         repeats=repeats,
     )
 

@@ -16,7 +16,7 @@ backends = click.option(
     help="NAME, NAME@VERSION or NAME=PYTHON. May be repeated. Default: all that are ready.",
 )
 device = click.option("--device", metavar="DEVICE|all", help="Any name that the framework knows.  [default: cpu]")
-mode = click.option("--mode", type=click.Choice(["eager", "compiled", "all"]), help="[default: eager]")
+mode = click.option("--mode", type=click.Choice(["eager", "compiled", "vmap", "all"]), help="[default: eager]")
 imports = click.option(
     "--import", "imports", multiple=True, metavar="MODULE", help="Import this in each worker first: a vendor's plugin."
 )

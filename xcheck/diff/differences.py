@@ -14,6 +14,7 @@ from xcheck.execute.probing import ProbeResult, attempt, behaviour_of
 from xcheck.execute.runner import Runner
 from xcheck.execute.selection import Selection, install, select_units
 from xcheck.execute.unit import Unit
+from xcheck.programs.program import PROGRAM_OP
 from xcheck.results.events import Counted, Listener, Planned
 from xcheck.results.schema import Result, Sample
 from xcheck.spec.probe import BAD_AXIS, DIES, DTYPE_TOPICS, HANGS, LOSES_DEVICE, RAISES, Probe
@@ -133,6 +134,9 @@ def _units(sides: tuple[Selection, Selection], emit: Listener) -> tuple[list[lis
         if not own:
             raise UsageError(f"{side.backends[0]} has no API for {side.device} in {side.mode} mode")
     everything = [unit for own in units for unit in own]
+    if PROGRAM_OP.name in sides[0].ops:
+        raise UsageError("diff compares single calls. To run a program on two backends, use `xcheck try`.")
+    units = [[unit for unit in own if unit.op_name != PROGRAM_OP.name] for own in units]
     for op in sides[0].ops:
         if op not in (ops := [*all_op_names(), *(unit.op_name for unit in everything)]):
             raise unknown("op", op, ops)

@@ -18,7 +18,7 @@ from xcheck.results.schema import Phase
 from xcheck.spec.case import Batch, Case
 from xcheck.spec.vocabulary import REDUCTIONS, SIZES, Features
 from xcheck.subject.failure import Failure
-from xcheck.worker.messages import Group
+from xcheck.worker.messages import Group, RunRequest
 
 FIRST_CALL_SECONDS = 20  # a first call may import or compile
 _DEVICE_PATIENCE = 5  # each fresh worker loads or compiles its kernels, and spins while others have the device
@@ -40,7 +40,7 @@ class Runner:
         self.subject = unit.subject_in(self.host.info)
         self.judge = Judge(self.subject, unit.api, unit.backend.dialect.file.not_implemented)
         self.worker = self.host.worker(unit.target)
-        self.pace = unit.backend.dialect.file.pace[unit.mode]
+        self.pace = unit.pace
         self.patience = self._usual_patience = max(self.pace.patience, 0 if unit.device == "cpu" else _DEVICE_PATIENCE)
         self.calls = 0
         self.lost_device = False  # whether an error in the last batch left it unusable, which cost the worker
@@ -96,15 +96,22 @@ class Runner:
 
     def send(self, batch: Batch, time_factor: float = 1, repeats: int = 1) -> list[Group] | Death:
         """The worker's raw reply."""
+        subject = self.subject
+        if (earlier := subject.earlier_call(batch)) and isinstance(death := self.send(earlier, time_factor), Death):
+            return death
+        request = run_request(subject.call(batch), subject.inputs(batch), batch.derivative, repeats)
+        return self.ask(request, [batch], time_factor)
+
+    def ask(self, request: RunRequest, batches: list[Batch], time_factor: float) -> list[Group] | Death:
+        """`batches` are what the request runs."""
         if self.worker.is_fresh:
             self._history, self._history_elements = [], 0
-        elements = batch.elements
-        self._history.append(batch)
+        elements = sum(batch.elements for batch in batches)
+        self._history += batches
         self._history_elements += elements
         seconds = self.patience * (1 + elements * _SECONDS_PER_ELEMENT) * time_factor
         self.calls += 1
         first, start = self.calls == 1, time.perf_counter()
-        request = run_request(batch, self.subject.inputs(batch), self.subject.keywords(batch), repeats)
         reply = self.worker.run(request, max(seconds, FIRST_CALL_SECONDS) if first else seconds)
         self.lost_device = self.unit.device != "cpu" and self.worker.is_fresh and not isinstance(reply, Death)
         if first and not isinstance(reply, Death):

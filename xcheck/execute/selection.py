@@ -21,8 +21,9 @@ class Selection:
     ops: Sequence[str] = ()
     apis: Sequence[str] = ()
     device: str = "cpu"
-    mode: Literal["eager", "compiled", "all"] = "eager"
+    mode: Literal["eager", "compiled", "vmap", "all"] = "eager"
     imports: tuple[str, ...] = ()
+    searches: bool = False  # only a search makes cases for vmap
 
 
 def ready_backends(device: str = "cpu", imports: tuple[str, ...] = ()) -> list[Backend]:
@@ -110,7 +111,10 @@ def _apis(selection: Selection, dialect: Dialect) -> list[Api]:
 
 
 def _modes(selection: Selection, backend: Backend) -> list[Mode]:
+    if selection.mode == "vmap" and not selection.searches:
+        raise UsageError("only `xcheck run` has the vmap mode")
     modes = [mode for mode in backend.dialect.file.pace if selection.mode in (mode, "all")]
+    modes = [mode for mode in modes if selection.searches or mode != "vmap"]
     if not modes and selection.backends:
         raise UsageError(f"{backend.name} has no {selection.mode} mode")
     return modes

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from xcheck.backends.backend import Backend
-from xcheck.backends.dialect import Api, Mode
+from xcheck.backends.dialect import Api, Mode, Pace
 from xcheck.backends.process import target_of
 from xcheck.errors import BackendError, unknown
 from xcheck.results.schema import Searched
@@ -43,6 +43,10 @@ class Unit:
         return self.backend.dialect.op_of(self.api).name
 
     @property
+    def pace(self) -> Pace:
+        return self.backend.dialect.pace_of(self.api, self.mode)
+
+    @property
     def target(self) -> Target:
         target = target_of(self.api.call, self.device, self.mode)
         target["in_place"], target["compile_options"] = self.api.in_place, self.api.compile_options
@@ -67,8 +71,8 @@ class Unit:
 
     def _needed_hooks(self, hooks: frozenset[str]) -> dict[str, str]:
         needed = {hook: f"the view {view!r}" for view in self.backend.dialect.file.views for hook in VIEWS[view][1]}
-        if self.mode == "compiled":
-            needed["compiled"] = "the compiled mode"
+        if self.mode != "eager":
+            needed[self.mode] = f"the {self.mode} mode"
         if self.api.in_place and "vjp" in hooks and self.api.gradients != []:
             needed["copy"] = f"the gradient of {self.api.name}"
         return needed

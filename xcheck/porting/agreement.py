@@ -43,19 +43,24 @@ def agreement_of(attempt: Attempt | None, case: Case, backend: str, expected: Ou
         ]
         wanted = f"{op_name(case)} with {', '.join([*settings, case.dtype.name])}"
         return Agreement(backend=backend, word="no API", details=[f"no single call does {wanted}"])
-    word: Word = "same"
     details = []
     if expected is not None:
         details = _differences(case, attempt.outputs, expected, source) if attempt.outputs else []
     elif attempt.outputs:
         details = [f"it gives a result where {source} raises"]
+    return summed_up(attempt, backend, details, has_answer=expected is not None)
+
+
+def summed_up(attempt: Attempt, backend: str, differences: list[str], has_answer: bool) -> Agreement:
+    word: Word = "same"
+    details = differences.copy()
     if attempt.mutated:
         details.append(f"it changes its {attempt.mutated}")
     if details:
         word = "differs silently"
     elif attempt.died:
         word = "crashes"
-    elif attempt.error and expected is not None:
+    elif attempt.error and has_answer:
         word = "refused"
     if attempt.error:
         details.append(f"{'' if attempt.failed_in in ('', 'forward') else f'{attempt.failed_in}: '}{attempt.error}")
@@ -84,9 +89,8 @@ def _differences(case: Case, actual: Outputs, expected: Outputs, source: str) ->
     both = [name for name in actual if name in expected]
     actual, expected = ({name: outputs[name] for name in both} for outputs in (actual, expected))
     for name in both:
-        for aspect in ("shape", "dtype"):
-            if (own := getattr(actual[name], aspect)) != (theirs := getattr(expected[name], aspect)):
-                return [f"{output_words(name)} has {aspect} {own}, and {theirs} in {source}"]
+        if layout := layout_difference(output_words(name), actual[name], expected[name], source):
+            return [layout]
     unequal = {name: marks for name in both if (marks := ~equal(actual[name], expected[name])).any()}
     if not unequal:
         return []
@@ -127,11 +131,22 @@ def _gradient_rule(case: Case, outputs: Outputs) -> tuple[Literal["spec", "all w
     return "wrong" if compare(frozenset(["gradient_to_all_writers"])) else "all writers", wrong
 
 
+def layout_difference(words: str, actual: Array, expected: Array, source: str) -> str | None:
+    for aspect in ("shape", "dtype"):
+        if (own := getattr(actual, aspect)) != (theirs := getattr(expected, aspect)):
+            return f"{words} has {aspect} {own}, and {theirs} in {source}"
+    return None
+
+
 def _first(name: str, marks: Array, actual: Outputs, expected: Outputs, source: str) -> str:
+    return first_difference(output_words(name), marks, actual[name], expected[name], source)
+
+
+def first_difference(words: str, marks: Array, actual: Array, expected: Array, source: str) -> str:
     at = np.unravel_index(marks.argmax(), marks.shape)
     place = f"[{', '.join(map(str, at))}]" if at else ""
     count = f" ({int(marks.sum()):,} of {marks.size:,} differ)" if marks.size > 1 else ""
-    return f"{output_words(name)}{place} is {actual[name][at]!s}, and {expected[name][at]!s} in {source}{count}"
+    return f"{words}{place} is {actual[at]!s}, and {expected[at]!s} in {source}{count}"
 
 
 def warnings_for(case: Case) -> list[str]:

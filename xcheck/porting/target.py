@@ -22,6 +22,7 @@ from xcheck.spec.probe import NEGATIVE
 from xcheck.subject.derived.subject import DerivedSubject
 from xcheck.subject.failure import Failure
 from xcheck.subject.formula.subject import FormulaSubject
+from xcheck.subject.program.subject import ProgramSubject
 from xcheck.triage.known import KnownBugs
 
 _TIME_FACTOR = 8  # a user's call is run once, so it may take its time
@@ -92,7 +93,7 @@ class PortTarget:
         ruling = runner.rule_on(case, features)
         how = restatement.how if restatement else ""
         attempt = Attempt(runner.unit.api.name, how, unspecified=ruling.status in ("unspecified", "invalid", "not_run"))
-        shapes = original.shapes | {"out": out_shape_of(original) or ()}
+        shapes = original.shapes | {"out": out_shape_of(original) or ()} if how else {}
         reply = runner.send(case.batch, _TIME_FACTOR)
         failure: Failure | None = None
         if isinstance(reply, Death):
@@ -103,6 +104,8 @@ class PortTarget:
             (group,) = reply
             for key, stack in outputs_of(group).items():
                 phase, _, name = key.partition("/")
+                if phase == "backward" and case.program.text:  # an operand may be a result too
+                    name = f"d/{name}"
                 if phase in ("forward", "backward"):
                     array = stack[0, ...]
                     attempt.outputs[name] = (
@@ -131,6 +134,11 @@ def _fitting(case: Case, runners: list[Runner]) -> Iterator[list[_Fit]]:
 
 
 def _candidates(case: Case, runners: list[Runner]) -> Iterator[list[_Fit]]:
+    if case.program.text:
+        programs = [one for one in runners if isinstance(one.subject, ProgramSubject)]
+        for form in (case, case.forward_only()):
+            yield [_Fit(runner, own) for runner in programs if (own := runner.subject.adopt(form))]
+        return
     derived = [(one, one.subject.respelled(case)) for one in runners if isinstance(one.subject, DerivedSubject)]
     yield [_Fit(runner, own) for runner, own in derived if own]
     spaces = {one: one.subject.space for one in runners if isinstance(one.subject, FormulaSubject)}

@@ -14,12 +14,15 @@ from xcheck.errors import UsageError
 from xcheck.execute.selection import Selection, select_units
 from xcheck.execute.unit import Unit
 from xcheck.porting.agreement import WORDS, Agreement, Outputs, agreement_of, shown, warnings_for
+from xcheck.porting.program_trial import program_agreement, right_outputs
 from xcheck.porting.recording import Recording, Site, case_path
 from xcheck.porting.target import PortTarget
+from xcheck.programs.parsing import load_case as load_program
+from xcheck.programs.program import PROGRAM_OP
 from xcheck.results.events import Listener
 from xcheck.spec.case import COTANGENT, OPERANDS, Case
 from xcheck.spec.casefile import Operand, StoredCase
-from xcheck.spec.files import blaming
+from xcheck.spec.files import blaming, read_json
 
 FORMAT = 1
 _SPEC = "the spec"
@@ -51,6 +54,8 @@ class RecordingTrial(msgspec.Struct, kw_only=True):
 
 
 def try_case(path: Path, selection: Selection, emit: Listener) -> CaseTrial:
+    if (stored := read_json(path, StoredCase)).op == PROGRAM_OP.name:
+        return _try_program(stored, path, selection, emit)
     case = _with_gradients(read_case(path))
     expected: Outputs | None
     with blaming(path):
@@ -70,6 +75,18 @@ def try_case(path: Path, selection: Selection, emit: Listener) -> CaseTrial:
         warnings=warnings_for(case),
         verdicts=verdicts,
     )
+
+
+def _try_program(stored: StoredCase, path: Path, selection: Selection, emit: Listener) -> CaseTrial:
+    """It is differentiated only if it has a cotangent, since a compiler makes other code for that."""
+    with blaming(path):
+        expected = right_outputs(case := load_program(stored, path.parent))
+    verdicts = []
+    for units in _by_target(selection, emit):
+        with closing(PortTarget(units)) as target:
+            verdicts.append(program_agreement(target, case, _title(target), _SPEC))
+    shown_expected = {name: shown(array) for name, array in expected.items()}
+    return CaseTrial(case=_outline(case), expected=shown_expected, error="", warnings=[], verdicts=verdicts)
 
 
 def try_recording(
@@ -132,7 +149,8 @@ def _with_gradients(case: Case) -> Case:
 def _outline(case: Case) -> StoredCase:
     operands = {name: shown(array) for name, array in case.operands.items()}
     usual: dict[str, Any] = {name: operands.pop(name) for name in OPERANDS if name in operands}
-    return StoredCase(op_name(case), case.attrs, **usual, others=operands, views=case.views)
+    name = PROGRAM_OP.name if case.program.text else op_name(case)
+    return StoredCase(name, case.attrs, **usual, others=operands, views=case.views, program=case.program.text)
 
 
 def _by_target(selection: Selection, emit: Listener) -> list[list[Unit]]:

@@ -32,13 +32,27 @@ def finding_title(finding: Finding) -> str:
     return f"{setting_text(finding)} · {finding.api} · {headline(finding)}"
 
 
+def program_lines(finding: Finding) -> list[str]:
+    """None for a single call, which the API and the attributes describe."""
+    return finding.program if finding.case.program or len(finding.program) > 1 else []
+
+
+def program_file(finding: Finding) -> str | None:
+    """Where a report's folder has the case of a program, for `xcheck try`."""
+    case = finding.case
+    is_whole = not case.mapped and not any(operand.file for operand in case.operands().values())
+    return (
+        f"{finding.reproducer.removesuffix('.py')}.json" if case.program and finding.reproducer and is_whole else None
+    )
+
+
 def finding_rows(finding: Finding) -> list[tuple[str, str]]:
     """The lines that describe a finding, each with its label. Operands name themselves, and so have none."""
     idle_fits = [name for name, features in _FITS.items() if features.isdisjoint(finding.features)]
     rows = [
         ("when", finding.when),
         ("", operands_text(finding.case)),
-        ("program", "; ".join(finding.program) if len(finding.program) > 1 else ""),
+        *(("program" if not number else " ", line) for number, line in enumerate(program_lines(finding))),
         ("with", call_text(finding.case, [*finding.trigger, *idle_fits])),
     ]
     if finding.victim is not None:
@@ -49,6 +63,7 @@ def finding_rows(finding: Finding) -> list[tuple[str, str]]:
         (output_name(finding), GAP.join(f"{side} {array_text(one)}" for side, one in sides.items() if one is not None)),
         ("wrong at", wrong_cells_text(finding) if finding.actual and is_abridged(finding.actual) else ""),
         (message_label(finding), message[:_LONGEST_MESSAGE] + "..." * (len(message) > _LONGEST_MESSAGE)),
+        ("stage", finding.stage),
         ("flaky", rate_text(finding)),
         ("also in", ", ".join(finding.also)),
         (AGREE, ", ".join(finding.agree)),

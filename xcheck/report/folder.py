@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import os
 import re
 import shutil
@@ -17,10 +18,12 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from xcheck.errors import UsageError, XcheckError
+from xcheck.report.finding_text import program_file
 from xcheck.report.formats import SAVED, render
 from xcheck.results.builder import ReportBuilder
 from xcheck.results.events import Counted, Event, Found
 from xcheck.results.schema import FORMAT, Report
+from xcheck.spec.casefile import StoredCase
 from xcheck.spec.conditions import Condition
 from xcheck.spec.dtypes import Array
 from xcheck.spec.files import blaming, read_json, write_whole
@@ -133,7 +136,9 @@ class ReportFolder:
             file.unlink()
 
     def _reproducers(self) -> list[Path]:
-        return [one for one in self.path.glob("reproducers/*.py") if _REPRODUCER.fullmatch(f"reproducers/{one.name}")]
+        """The scripts, and the programs beside them."""
+        files = [one for pattern in ("*.py", "*.json") for one in self.path.glob(f"reproducers/{pattern}")]
+        return [one for one in files if _REPRODUCER.fullmatch(f"reproducers/{one.stem}.py")]
 
     def release(self) -> None:
         self._drop_backups()
@@ -166,6 +171,7 @@ class ReportFolder:
             _link_as_latest(self.path)
             self._linked = True
         scripts = {finding.reproducer: finding.script for finding in report.findings}
+        scripts |= {path: _case_text(one.case) for one in report.findings if (path := program_file(one))}
         for name, script in scripts.items():
             if self._scripts.get(name) != script:
                 write_whole(self.path / name, script)
@@ -175,6 +181,19 @@ class ReportFolder:
         self._scripts = scripts
         for name, format_name in SAVED.items() if rendered else ():
             write_whole(self.path / name, render(report, format_name))
+
+
+def _case_text(case: StoredCase) -> str:
+    """Laid out to be edited: a line for each step and each operand."""
+
+    def laid_out(value: object) -> str:
+        if isinstance(value, dict) and value:
+            return "{" + ",".join(f"\n  {json.dumps(name)}: {json.dumps(one)}" for name, one in value.items()) + "}"
+        return json.dumps(value, indent=2)
+
+    fields = json.loads(msgspec.json.encode(case))
+    fields = {name: fields[name] for name in ("op", "program")} | fields
+    return "{" + ",\n".join(f"{json.dumps(name)}: {laid_out(value)}" for name, value in fields.items()) + "}\n"
 
 
 def _backup_of(file: Path) -> Path:

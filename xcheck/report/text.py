@@ -59,6 +59,7 @@ def call_text(case: StoredCase, without: Iterable[str] = ()) -> str:
         if DEFAULTS.get(name, ...) != value and left_out.isdisjoint((name, f"{name}={value}"))
     ]
     settings += [f"{dtype} {name}" for name, dtype in case.unusual_dtypes().items()]
+    settings += [f"{name} mapped over axis {axis}" for name, axis in case.mapped.items()]
     return ", ".join([*settings, *(f"{name} {view}" for name, view in case.views.items())])
 
 

@@ -6,24 +6,22 @@ import re
 import sys
 from pathlib import Path
 from textwrap import indent
-from typing import NamedTuple
 
 import numpy as np
 
 from xcheck.errors import printable
 from xcheck.execute.runner import Runner
 from xcheck.execute.unit import Unit
+from xcheck.reproduce.calls import call_lines, set_up_lines
 from xcheck.reproduce.source import defines, literal, quote
 from xcheck.results.schema import Finding
 from xcheck.results.wording import headline
 from xcheck.spec.case import Case
-from xcheck.spec.dtypes import DTYPE_OF, Array
-from xcheck.spec.key import key_text
+from xcheck.spec.dtypes import Array
 from xcheck.subject.failure import Failure
 from xcheck.triage.confirm import REPEATS
 from xcheck.triage.diagnosis import Diagnosis
 from xcheck.worker import views
-from xcheck.worker.calls import POISON
 
 _LONGEST_LITERAL = 1500
 _HANG_SECONDS, _IMPORT_SECONDS = 10, 30
@@ -51,20 +49,13 @@ if __name__ == "__main__":
             sys.exit("still running" if child.exitcode is None else f"failed with exit code {{child.exitcode}}")"""
 
 
-class _Call(NamedTuple):
-    """Lines that leave one output in `actual`."""
-
-    forward: list[str]  # all of them, unless the backward pass can be run apart
-    backward: list[str] = []
-
-
 def reproducer(diagnosis: Diagnosis, finding: Finding, runner: Runner) -> str:
     unit, failure, shown = runner.unit, diagnosis.failure, diagnosis.victim or diagnosis.case
-    body = _operands(shown, runner) + _call_and_check(diagnosis, shown, runner)
+    body = set_up_lines(shown, runner) + _call_and_check(diagnosis, shown, runner)
     if diagnosis.victim is not None:
         first = diagnosis.case
-        forward, backward = _call(first, runner, first.derivative or "forward", "")
-        damage = _operands(first, runner) + forward + backward
+        forward, backward = call_lines(first, runner, first.derivative or "forward", "")
+        damage = set_up_lines(first, runner) + forward + backward
         body = ["# This call does the damage.", *_loop(REPEATS, damage), "# This one shows it.", *body]
     if diagnosis.unstable or failure.lethal:
         hang = failure.symptom == "hang"
@@ -80,6 +71,7 @@ def reproducer(diagnosis: Diagnosis, finding: Finding, runner: Runner) -> str:
     header = [
         f"{finding.backend} {finding.version}, {finding.api}: {headline(finding)}",
         f"When: {finding.when}.",
+        *([f"The first stage that gets it wrong: {finding.stage}."] if finding.stage else []),
         "Exits 1 while the bug is there, and 0 once it is gone.",
     ]
     comments = "\n".join(f"# {printable(line)}" for line in header)
@@ -90,7 +82,7 @@ def reproducer(diagnosis: Diagnosis, finding: Finding, runner: Runner) -> str:
 def _preamble(text: str, case: Case, unit: Unit) -> str:
     """The imports and the functions that `text` needs."""
     used = {node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)}
-    used -= {*case.operands, *case.program.results}
+    used -= {*case.operands, *(step.result for step in case.program.steps)}
     adapter = unit.backend.adapter
     statements = [
         f"import {name}" for name in ("base64", "ctypes", "multiprocessing", "signal", "sys", "zlib") if name in used
@@ -129,73 +121,10 @@ def _indented(lines: list[str]) -> list[str]:
     return [f"    {line}" for line in lines]
 
 
-def _operands(case: Case, runner: Runner) -> list[str]:
-    unit = runner.unit
-    lines = [f"prepare({unit.device!r})"] if defines(unit.backend.adapter, "prepare") else []
-    lines += [f"{unit.api.setup}()"] if unit.api.setup else []
-    if unit.device != "cpu":
-        poison = f"np.full({POISON.size}, {POISON[0]!s}, 'float32')"
-        lines.append(f"to_tensor({poison}, {unit.device!r})  # memory that is used again is not zero")
-    for name, stack in runner.subject.inputs(case.batch).items():
-        convert = f"to_tensor({{}}, {unit.device!r})"
-        if DTYPE_OF[stack.dtype].name == "bfloat16":
-            convert = f"to_bfloat16({convert})"
-        array = literal(stack[0, ...])
-        if name in case.views:
-            make, helpers = views.VIEWS[case.views[name]]
-            arguments = ", ".join([array, f"lambda array: {convert.replace('{}', 'array', 1)}", *helpers])
-            lines.append(f"{name} = {make.__name__}({arguments})")
-        else:
-            lines.append(f"{name} = {convert.replace('{}', array, 1)}")
-    return lines
-
-
-def _call(case: Case, runner: Runner, phase: str, output: str) -> _Call:
-    """`output` is a result, or the operand whose gradient is wanted. If it is neither, the first one will do."""
-    unit, results = runner.unit, case.program.results
-    named = unit.own.keywords if unit.own else _parameters(unit)
-    keywords = [f"{name}={value!r}" for name, value in runner.subject.keywords(case.batch).items() if name in named]
-    operands = [one if isinstance(one, str) else f"np.s_[{key_text(one)}]" for one in case.program.arguments]
-    out = output if output in results else results[0]
-    lines, function, read_result = [], unit.api.call, f"actual = to_numpy({out})"
-    if unit.mode == "compiled":
-        listed = ", ".join(operands)
-        options = "".join(f", {name}={value!r}" for name, value in unit.api.compile_options.items())
-        lines.append(f"function = compiled(lambda {listed}: {function}({', '.join([listed, *keywords])}){options})")
-        function, keywords = "function", []
-    if case.derivative is None:
-        return _Call([*lines, f"{', '.join(results)} = {function}({', '.join(operands + keywords)})", read_result])
-    if unit.api.in_place:
-        operands[0] = f"copy({operands[0]})"
-    primals, tangents = ", ".join(case.wrt), ", ".join(f"{name}_tangent" for name in case.wrt)
-    tracked = f"lambda {primals}: {function}({', '.join(operands + keywords)})"
-    if case.derivative == "forward_mode":
-        read_tangent = f"actual = 0 * to_numpy({out}) if tangent is None else to_numpy(tangent)"
-        lines.append(f"{out}, tangent = jvp({tracked}, [{primals}], [{tangents}])")
-        return _Call([*lines, read_result if phase == "forward" else read_tangent])
-    if phase == "second_order":
-        return _Call([*lines, f"actual = to_numpy(second_order({tracked}, [{primals}], cotangent, [{tangents}]))"])
-    lines.append(f"{out}, pullback = vjp({tracked}, {primals})")
-    if phase == "forward":
-        return _Call([*lines, read_result])
-    backward = ["pullback(cotangent)"] if case.derivative == "second_backward" else []
-    gradients = ", ".join(f"d_{name}" for name in case.wrt)
-    backward.append(f"{gradients}{',' if len(case.wrt) == 1 else ''} = pullback(cotangent)")
-    return _Call(lines, [*backward, f"actual = to_numpy(d_{output if output in case.wrt else case.wrt[0]})"])
-
-
-def _parameters(unit: Unit) -> list[str]:
-    for statement in quote(unit.backend.adapter, [unit.api.call]):
-        match ast.parse(statement).body[0]:
-            case ast.FunctionDef(name=unit.api.call, args=arguments):
-                return [argument.arg for argument in arguments.args + arguments.kwonlyargs]
-    return []
-
-
 def _call_and_check(diagnosis: Diagnosis, case: Case, runner: Runner) -> list[str]:
     failure, ruling = diagnosis.failure, diagnosis.ruling
     phase = case.derivative or "forward" if failure.symptom == "mutation" or failure.lethal else failure.phase
-    forward, backward = _call(case, runner, phase, failure.output)
+    forward, backward = call_lines(case, runner, phase, failure.output)
     if failure.loses_device and defines(runner.unit.backend.adapter, "synchronize"):
         first = next(iter(case.operands))
         (backward or forward).append(f"synchronize({first})  # reading an empty result does not wait for the kernel")

@@ -35,6 +35,7 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     mode: Mode | list[Mode] = "eager"
     phase: Phase | list[Phase] = msgspec.field(default="forward", name="pass")
     symptom: Symptom | None = None
+    stage: str = ""  # of the compiler
     trigger: list[str]
     reason: str
     link: str = ""
@@ -176,7 +177,7 @@ def update_baseline(baseline: Baseline, results: list[Result], findings: list[Fi
 def _covers(entry: Entry, finding: Finding) -> bool:
     """Whether the next run would take `finding` for this entry, which was written from the same build."""
     own = _entry_for(finding)
-    sorts = [(one.flaky, [(each.error, each.shows) for each in one.examples]) for one in (entry, own)]
+    sorts = [(one.flaky, one.stage, [(each.error, each.shows) for each in one.examples]) for one in (entry, own)]
     return entry.fits_finding(finding) and sorts[0] == sorts[1]
 
 
@@ -190,6 +191,7 @@ def _entry_for(finding: Finding) -> Entry:
         mode=cast(Mode, finding.mode),
         phase=finding.phase,
         symptom=finding.symptom,
+        stage=finding.stage,
         trigger=finding.trigger,
         reason=headline(finding).capitalize() + (f" with {finding.when}." if finding.confirmed else "."),
         releases=[_release(finding)],

@@ -28,6 +28,15 @@ class Counted:
 
 
 @dataclass(frozen=True)
+class Sighted:
+    """A wrong answer that is about to be shrunk, where that takes many compiles."""
+
+    place: Result
+    program: list[str]
+    output: str
+
+
+@dataclass(frozen=True)
 class Found:
     unit: str
     finding: Finding
@@ -42,5 +51,5 @@ class Agreed:
     api: str
 
 
-Event: TypeAlias = Installing | Planned | Counted | Found | Agreed
+Event: TypeAlias = Installing | Planned | Counted | Sighted | Found | Agreed
 Listener: TypeAlias = Callable[[Event], None]

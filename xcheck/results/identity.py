@@ -13,7 +13,7 @@ import msgspec
 from xcheck.backends.dialect import device_kind
 from xcheck.results.schema import Finding, Phase, Searched, Symptom, with_duplicates
 from xcheck.spec.conditions import Condition
-from xcheck.spec.vocabulary import CATEGORICAL, INCIDENTAL, LARGE, Features, with_kinds
+from xcheck.spec.vocabulary import CATEGORICAL, INCIDENTAL, LARGE, STEPS, Features, with_kinds
 
 # One cause readily shows as any member of such a set.
 _ALIKE = (
@@ -117,7 +117,7 @@ def same_cause(first: Finding, other: Finding) -> bool:
         return False
     if first.known or first.id == other.id:  # a known finding has the id of its entry
         return first.id == other.id
-    if (first.like or first.api) != (other.like or other.api):
+    if (first.like or first.api, first.stage) != (other.like or other.api, other.stage):
         return False
     if first.missing_check and (first.missing_check, _reduce(first)) == (other.missing_check, _reduce(other)):
         return True
@@ -147,5 +147,5 @@ def _alike(first: Condition, other: Condition) -> bool:
 
 def _split(trigger: Condition) -> tuple[set[Features], set[Features]]:
     categories = {term for term in trigger.terms if term <= CATEGORICAL}
-    others = [term for term in trigger.terms if term not in categories and not term <= INCIDENTAL]
+    others = [term for term in trigger.terms if term not in categories and not term <= INCIDENTAL - STEPS]
     return categories, {next((kinds for kinds in _ALIKE if term <= kinds), term) for term in others}

@@ -68,6 +68,7 @@ class Searched(Place, kw_only=True):
 
 class Result(Searched, kw_only=True):
     cases: int = 0  # that were checked
+    programs: int = 0  # the distinct ones among them: by their lines, ranks, dtypes and derivative
     seconds: float = 0
     complete: bool = True
     skipped: str = ""  # why it was not run at all
@@ -98,6 +99,7 @@ class Finding(Searched, kw_only=True):
     releases: list[str] = []  # in which it is known to occur
     case: StoredCase
     program: list[str] = []  # the lines that the case runs, in Python's notation
+    stage: str = ""  # the first part of the compiler that gets it wrong, if that can be told
     victim: StoredCase | None = None  # the later case that shows the damage, if the first shows none itself
     features: list[str] = []  # of the minimal case
     missing_check: list[str] = []  # the unsupported input that should have been refused, if that is the cause

@@ -1,6 +1,6 @@
 """A whole campaign: a search of every unit, then the other backends' word on what was found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from xcheck.execute.unit import Unit
 from xcheck.results.baseline import Baseline
@@ -25,8 +25,8 @@ def search_jobs(units: list[Unit], effort: Effort, baselines: list[Baseline], wi
     jobs = []
     for unit, weight in zip(units, weights, strict=True):
         seconds = effort.seconds and effort.seconds * min(1, weight * width / sum(weights))
-        place = unit.place(version="")
-        own = tuple(Baseline(one.path, [entry for entry in one.entries if entry.is_at(place)]) for one in baselines)
+        places = [replace(unit, mode=mode).place(version="") for mode in (unit.mode, "eager")]
+        own = tuple(Baseline(one.path, [it for it in one.entries if any(map(it.is_at, places))]) for one in baselines)
         jobs.append(SearchJob(unit, effort.seed, Budget(effort.cases, seconds), effort.size, own))
     return jobs
 

@@ -35,6 +35,7 @@ def cross_check_jobs(units: list[Unit], findings: list[Finding]) -> list[CrossCh
         for finding in findings
         if finding.symptom not in ("accepted", "hang")
         and finding.victim is None
+        and not finding.case.mapped
         and not any(operand.file for operand in finding.case.operands().values())
     ]
     jobs = [
@@ -43,6 +44,6 @@ def cross_check_jobs(units: list[Unit], findings: list[Finding]) -> list[CrossCh
         )
         for unit in units
         # Where every new shape is compiled, this would cost more than it tells.
-        if unit.api.like is None and unit.backend.dialect.file.pace[unit.mode].all_probes
+        if unit.api.like is None and unit.pace.all_probes and unit.mode != "vmap"
     ]
     return [job for job in jobs if job.cases]

@@ -3,19 +3,21 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from math import inf
 
 import msgspec
 
 from xcheck.backends.dialect import Api
+from xcheck.execute.judge import Verdict
+from xcheck.execute.packing import run_packed, windows
 from xcheck.execute.probing import observe
 from xcheck.execute.runner import Runner
 from xcheck.execute.unit import Unit
 from xcheck.reproduce.script import reproducer
 from xcheck.results.baseline import Baseline, Entry
-from xcheck.results.events import Counted, Found, Listener
+from xcheck.results.events import Counted, Found, Listener, Sighted
 from xcheck.results.identity import deduplicated
 from xcheck.results.schema import Finding, Result
 from xcheck.search.audit import Audit
@@ -25,12 +27,16 @@ from xcheck.search.tally import Tally
 from xcheck.search.throttle import SizeThrottle
 from xcheck.search.tracker import BugTracker
 from xcheck.spec.case import Case
+from xcheck.spec.ops import DEFAULTS
 from xcheck.spec.rng import Rng
 from xcheck.spec.vocabulary import Size
+from xcheck.subject.failure import Failure
 from xcheck.subject.protocol import Draw
+from xcheck.triage.confirm import Triage
 from xcheck.triage.diagnosis import Diagnosis
 from xcheck.triage.finding import describe, id_of, place_of
 from xcheck.triage.known import KnownBugs
+from xcheck.triage.stage import EAGER, compiler_stage, eager_failure, eager_runner
 
 _REPORT_SECONDS = 0.25
 _MOST_REFUSED_SIGNATURES = 8
@@ -64,18 +70,30 @@ def share_of(api: Api) -> float:
     return api.effort / (4 if api.like else 1)
 
 
+def _at_most(draws: list[Draw], cases: float) -> list[Draw]:
+    """The first of their cases, and at least one."""
+    kept: list[Draw] = []
+    for draw in draws:
+        if cases > 0 or not kept:
+            kept.append(draw.select(list(range(int(max(1, min(len(draw.batch), cases)))))))
+        cases -= len(draw.batch)
+    return kept
+
+
 class Search:
     def __init__(self, job: SearchJob, runner: Runner, emit: Listener) -> None:
         self.job, self.unit, self.runner, self.emit = job, job.unit, runner, emit
         unit = job.unit
         self.result = Result(**place_of(unit, runner.version))
         self.known = KnownBugs(runner, job.baselines)
+        self.eager = None if (eager := eager_runner(runner)) is None else KnownBugs(eager, job.baselines)
         self.tally = Tally(self.result, runner.subject, [entry.condition for entry, _ in self.known.entries])
         self.evidence = Evidence(unit, runner.subject)
         rng = Rng(job.seed, unit.backend.name, unit.api.name, unit.mode)
         self.steering = Steering(rng)
         self.stream = runner.subject.stream(job.size, rng, self.steering)
         self.tracker = BugTracker(runner, self.steering, self._report)
+        self.tracker.on_sighting = self._announce
         self.has_opened = False
         self.findings: list[Finding] = []
         self.matched: list[Entry] = []  # the entries of the known findings
@@ -106,6 +124,8 @@ class Search:
     def _probe(self) -> None:
         runner, subject, pace = self.runner, self.runner.subject, self.runner.pace
         rules = self.unit.backend.dialect.rules_of(self.unit.api)
+        if self.unit.api.like and not pace.all_probes:
+            return
         if self.unit.own and not any(rule.then == "unspecified" for rule in rules):
             return
         wanted = pace.all_probes and not (self.unit.api.like and pace.batches_per_shape > 1)  # a shape is a compile
@@ -147,12 +167,18 @@ class Search:
         cases = default if budget == Budget() else inf if budget.cases is None else budget.cases
         throttle = SizeThrottle(budget.seconds if self.job.size == "all" else None)
         fruitless = 0  # batches in a row of which no case could be checked
-        for draw in chain(self._opening(), self.stream) if cases else ():
-            checked, slow_cases = result.cases, self.tracker.slow_cases
-            self._check(draw.select(list(range(int(max(1, min(len(draw.batch), cases - checked)))))))
-            fruitless = fruitless + 1 if result.cases == checked else 0
-            result.seconds = time.perf_counter() - self.started
-            throttle.note(draw.batch, self._clock, too_slow=self.tracker.slow_cases > slow_cases)
+        for window in windows(self.runner, chain(self._opening(), self.stream), cases) if cases else ():
+            draws = _at_most(window, cases - result.cases)
+            is_opening = not result.cases  # then a pass rests on each of these
+            verdicts = run_packed(self.runner, [(draw.batch, draw.ruling) for draw in draws])
+            for draw, verdict in zip(draws, verdicts, strict=True):
+                checked, slow_cases = result.cases, self.tracker.slow_cases
+                if verdict is None and not is_opening and self._is_out_of_time():
+                    continue
+                self._check(draw, verdict)
+                fruitless = fruitless + 1 if result.cases == checked else 0
+                result.seconds = time.perf_counter() - self.started
+                throttle.note(draw.batch, self._clock, too_slow=self.tracker.slow_cases > slow_cases)
             self.steering.most_elements = throttle.most_elements
             if result.cases >= cases or self._is_out_of_time() or self._is_stuck(fruitless) or self.tracker.has_enough:
                 return
@@ -175,11 +201,13 @@ class Search:
             self.reported = self.result.seconds
             self.emit(Counted(self.unit.key, msgspec.structs.replace(self.result, complete=False, observations=[])))
 
-    def _check(self, draw: Draw) -> None:
-        runner = self.runner
-        runner.keep_history_short()
-        history = runner.earlier_batches()
-        verdict = runner.run(draw.batch, draw.ruling)
+    def _check(self, draw: Draw, verdict: Verdict | None = None) -> None:
+        """There is a `verdict` if the cases have been run in a pack."""
+        runner, history = self.runner, []
+        if verdict is None:
+            runner.keep_history_short()
+            history = runner.earlier_batches()
+            verdict = runner.run(draw.batch, draw.ruling)
         if runner.lost_device and not verdict.failures:
             self.steering.lost_device(draw)
         if verdict.refusals:
@@ -197,14 +225,33 @@ class Search:
         self.tally.add(draw, verdict)
         self.evidence.add(draw, verdict)
 
+    def _announce(self, case: Case, failure: Failure) -> None:
+        if self.runner.pace.pack > 1 and failure.comparison is not None:
+            output = failure.output if failure.phase == "forward" else f"d/{failure.output}"
+            place = Result(**place_of(self.unit, self.runner.version))
+            self.emit(Sighted(place, case.program.lines(DEFAULTS), output))
+
+    def _attributed(self, diagnosis: Diagnosis) -> tuple[Runner, Diagnosis, Entry | None]:
+        """With its stage and its known entry. A new failure that eager mode shares is diagnosed there instead."""
+        runner, eager = self.runner, self.eager
+        if eager is None or (shared := eager_failure(diagnosis, runner, eager.runner)) is None:
+            diagnosis = replace(diagnosis, stage=compiler_stage(diagnosis, runner))
+            return runner, diagnosis, self.known.entry_for(diagnosis)
+        diagnosis = replace(diagnosis, stage=EAGER)
+        if entry := self.known.entry_for(diagnosis) or eager.entry_for(diagnosis):
+            return runner, diagnosis, entry
+        with eager.runner:
+            own = Triage(eager.runner, diagnosis.failure).diagnose(shared)
+        return (runner, diagnosis, None) if own is None else (eager.runner, own, eager.entry_for(own))
+
     def _report(self, diagnosis: Diagnosis) -> None:
-        entry = self.known.entry_for(diagnosis)
+        runner, diagnosis, entry = self._attributed(diagnosis)
         if entry is not None and entry not in self.matched:
             self.matched.append(entry)
         # An unconfirmed failure has no trigger, so a second one with its id adds nothing.
-        if diagnosis.confirmed or id_of(diagnosis, self.runner, entry) not in {one.id for one in self.findings}:
-            finding, files = describe(diagnosis, self.runner, entry)
-            finding.script = reproducer(diagnosis, finding, self.runner)
+        if diagnosis.confirmed or id_of(diagnosis, runner, entry) not in {one.id for one in self.findings}:
+            finding, files = describe(diagnosis, runner, entry)
+            finding.script = reproducer(diagnosis, finding, runner)
             self.findings.append(finding)
             self.tracker.has_enough = sum(not one.known for one in deduplicated(self.findings)) >= self.job.most_bugs
             self.emit(Found(self.unit.key, finding, files))

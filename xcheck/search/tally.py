@@ -7,11 +7,17 @@ from xcheck.execute.judge import Verdict
 from xcheck.results.baseline import cleared_key
 from xcheck.results.schema import Result
 from xcheck.search.coverage import PassedSample
+from xcheck.spec.case import Batch
 from xcheck.spec.conditions import Condition
 from xcheck.spec.vocabulary import CATEGORICAL, VOCABULARY, Features
 from xcheck.subject.protocol import Draw, Subject
 
 _MOST_PENDING = 4096
+
+
+def _identity(batch: Batch) -> int:
+    signature = [(stack.dtype, stack.ndim) for stack in batch.operands.values()]
+    return hash((*batch.program.lines({}), *signature, batch.derivative, *batch.mapped.items()))
 
 
 class Tally:
@@ -22,11 +28,15 @@ class Tally:
         self._features: Counter[str] = Counter()
         self._passed: Counter[Features] = Counter()
         self._sample = PassedSample()
+        self._programs: set[int] = set()
 
     def add(self, draw: Draw, verdict: Verdict) -> None:
         result, status = self.result, draw.ruling.status
         checked = len(draw.batch) - len(verdict.unchecked)
         result.cases += checked
+        if checked:
+            self._programs.add(_identity(draw.batch))
+            result.programs = len(self._programs)
         result.failures += len(verdict.failures)
         result.statuses[status] = result.statuses.get(status, 0) + checked
         if draw.batch.derivative and draw.ruling.has_answer:

@@ -51,6 +51,7 @@ class _Bug:
 class BugTracker:
     def __init__(self, runner: Runner, steering: Steering, report: Callable[[Diagnosis], None]) -> None:
         self.runner, self.steering, self.report = runner, steering, report
+        self.on_sighting: Callable[[Case, Failure], None] = lambda case, failure: None  # before it is diagnosed
         self.has_enough = False  # set once the search has failed so often that it ends
         self.bugs: list[_Bug] = []
         self.unconfirmed: list[Diagnosis] = []  # failures that no fresh process showed again
@@ -145,6 +146,7 @@ class BugTracker:
         taken = [trigger for trigger in rivals if not trigger.holds(features)]
         # Failures that keep slipping away suggest a rare race, which takes more runs to see.
         repeats = REPEATS << (0 if failure.lethal else min(len(self.unconfirmed), _MOST_REPEAT_DOUBLINGS))
+        self.on_sighting(case, failure)
         with self.watching(failure):
             diagnosis = Triage(self.runner, failure, taken, repeats).diagnose(case)
             if diagnosis is not None:

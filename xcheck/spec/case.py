@@ -27,6 +27,7 @@ class Inputs:
     derivative: Derivative | None = None
     wrt: tuple[str, ...] = ()  # the operands that the derivative is taken for
     views: dict[str, str] = field(default_factory=dict)  # the operands that are not plainly contiguous
+    mapped: dict[str, int] = field(default_factory=dict)  # under vmap, the operands that are mapped over, and the axis
 
     @cached_property
     def dtype(self) -> DType:
@@ -78,7 +79,7 @@ class Inputs:
 
     def _indexed(self, kind: type[Kind], key: Any) -> Kind:
         operands = {name: array[key, ...] for name, array in self.operands.items()}
-        return kind(self.program, operands, self.derivative, self.wrt, self.views)
+        return kind(self.program, operands, self.derivative, self.wrt, self.views, self.mapped)
 
 
 class Case(Inputs):

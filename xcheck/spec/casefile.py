@@ -45,6 +45,8 @@ class StoredCase(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True)
     derivative: Derivative | None = None
     wrt: list[str] | None = None
     views: dict[str, str] = {}
+    mapped: dict[str, int] = {}
+    program: str | list[str] = []  # its lines, if the op is "program"
 
     def operands(self) -> dict[str, Operand]:
         given = {name: getattr(self, name) for name in OPERANDS} | self.others
@@ -61,7 +63,11 @@ class StoredCase(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True)
 
 def load_inputs(kind: type[Kind], program: Program, stored: StoredCase, folder: Path) -> Kind:
     """The case of `program` that `stored` describes."""
-    written, name_of_op = stored.operands(), program.steps[-1].op.name
+    written, name_of_op = stored.operands(), "the program" if program.text else program.steps[-1].op.name
+    if stored.mapped:
+        raise UsageError("a case with `mapped` is one of vmap. `xcheck replay` runs it again.")
+    if stored.program and not program.text:
+        raise UsageError(f'{name_of_op} takes no program. That needs "op": "program".')
     if missing := [name for name in program.roles if name not in written]:
         raise UsageError(f"{name_of_op} needs {' and '.join(missing)}")
     if surplus := [name for name in written if name not in (*program.roles, COTANGENT)]:
@@ -227,4 +233,5 @@ def store_case(case: Case, prefix: str = "", files: dict[str, Array] | None = No
     program = case.program
     fields: dict[str, Any] = {name: operands.pop(name) for name in OPERANDS if name in operands}
     fields |= {"derivative": case.derivative, "wrt": list(case.wrt) or None, "views": case.views}
+    fields |= {"mapped": case.mapped, "program": program.text}
     return StoredCase(program.steps[-1].op.reference, program.attrs, others=operands, **fields)

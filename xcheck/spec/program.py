@@ -53,6 +53,11 @@ class Program:
     def attrs(self) -> Attrs:
         return {name: value for step in self.steps for name, value in step.attrs.items()}
 
+    @property
+    def text(self) -> list[str]:
+        """The lines to store. An op's name and its attributes say all of a program of one call."""
+        return []
+
     def having(self, *roles: Role) -> list[str]:
         return [name for name, own in self.roles.items() if own in roles]
 

@@ -182,6 +182,46 @@ _GRADIENTS = {
     "nonuniform_cotangent": Feature("a non-uniform cotangent", "backward"),
     "full_width_cotangent": Feature("a cotangent that fills the width of its dtype", "backward"),
 }
+_INDEXING_STEPS = "subscript assign add_at take take_along_axis index_put scatter put_along_axis masked_fill"
+_OTHER_STEPS = (
+    "where transpose reshape expand flip roll copy concatenate cast sum add subtract multiply remainder greater"
+)
+INDEXING_STEPS = frozenset(f"step_{name}" for name in _INDEXING_STEPS.split())
+_PROGRAMS = {
+    "indexed_read": Feature("a read with index arrays"),
+    "indexed_write": Feature("a write with index arrays"),
+    "summing_write": Feature("a write that adds", "indexed_write"),
+    "extreme_write": Feature("a write that takes the maximum or minimum", "indexed_write"),
+    "in_place": Feature("a step in place"),
+    "writes_operand": Feature("a write to an operand", "in_place"),
+    "write_through_view": Feature("a write that is seen through a view", "in_place"),
+    "overwrites_kept": Feature("a write to what a backward pass may need", "in_place", incidental=True),
+    "several_writes": Feature("two or more writes"),
+    "reused_array": Feature("an array that is used twice"),
+    "scatter_from_target": Feature("an indexed write of values that come from its target"),
+    "overwrite_from_target": Feature("an overwrite with values that come from its target", "in_place"),
+    "strided_argument": Feature("a strided view in a write or an indexed read"),
+    "expanded_argument": Feature("an expanded array in a write or an indexed read"),
+    "constant_array": Feature("a constant array"),
+    "made_array": Feature("an array from arange or full_like"),
+    "writes_number": Feature("a Python number as the value of a write", incidental=True),
+    "changes_dtype": Feature("a cast"),
+    "dynamic_shapes": Feature("dynamic shapes"),
+    "other_lengths": Feature("other lengths than in the first call", "dynamic_shapes"),
+    **{
+        f"step_{name}": Feature(f"the step {name}", incidental=True)
+        for name in (*_INDEXING_STEPS.split(), *_OTHER_STEPS.split(), "arange", "full_like", "array")
+    },
+}
+_MAPPING = {
+    "mapped_data": Feature("mapped data"),
+    "mapped_indices": Feature("mapped indices"),
+    "mapped_updates": Feature("mapped updates"),
+    "shared_data": Feature("data that is not mapped", incidental=True),
+    "shared_gradient": Feature("a gradient for an operand that is not mapped", incidental=True),
+    "mapped_inner_axis": Feature("a mapped axis that is not the first"),
+    "several_lanes": Feature("a mapped axis of length 2 or more"),
+}
 
 # A case has exactly one value of each of these, as the feature `name=value`.
 CATEGORIES = CHOICES | {"dtype": VALUE_DTYPES, "index_dtype": INDEX_DTYPES}
@@ -199,11 +239,14 @@ GROUPS = {
     "values": _VALUES,
     "layouts": _VIEWS,
     "gradients": _GRADIENTS,
+    "programs": _PROGRAMS,
+    "vmap": _MAPPING,
 }
 VOCABULARY = {name: feature for group in GROUPS.values() for name, feature in group.items()}
 CATEGORICAL = frozenset(GROUPS["attributes and dtypes"])
 REDUCTIONS = frozenset(f"reduce={name}" for name in CHOICES["reduce"])  # every scatter has one
 WRITES = REDUCTIONS | {f"access={name}" for name in CHOICES["access"] if name != "read"}
+STEPS = frozenset(name for name in _PROGRAMS if name.startswith("step_"))
 INCIDENTAL = frozenset(name for name, feature in VOCABULARY.items() if feature.incidental)
 _POSITION = {name: position for position, name in enumerate(VOCABULARY)}
 

@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeAlias
 
 from xcheck.backends.contract import Ruling
 from xcheck.backends.dialect import Api, Dialect, Mode
+from xcheck.backends.requests import call_of
 from xcheck.spec.case import Batch, Case
 from xcheck.spec.casefile import StoredCase
 from xcheck.spec.conditions import Condition
@@ -20,6 +21,7 @@ from xcheck.spec.program import Attrs
 from xcheck.spec.rng import Rng
 from xcheck.spec.vocabulary import Features, Size
 from xcheck.subject.failure import Failure
+from xcheck.worker.messages import Call
 
 Simplifier: TypeAlias = Callable[[Case], Iterator[Case]]
 
@@ -50,8 +52,8 @@ class CaseStream(Protocol):
     def __iter__(self) -> Iterator[Draw]:
         """Ends only if nothing is left to draw."""
 
-    def plain(self, wanted: Features) -> Draw | None:
-        """One non-empty case with these features and few others, for which the API promises an answer."""
+    def plain(self, wanted: Features, cases: int = 1) -> Draw | None:
+        """Non-empty cases with these features and few others, for which the API promises an answer."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ class Subject(Protocol):
     constant_features: Features  # that every case has, and that so say nothing
     impossible_features: Features = frozenset()  # that belong to other ops
     has_gradients: bool
+    batch_type: type[Batch] = Batch
 
     # Drawing cases.
 
@@ -136,6 +139,17 @@ class Subject(Protocol):
         """What the API's function may name."""
         return batch.program.attrs
 
+    def call(self, batch: Batch) -> Call:
+        return call_of(batch, self.keywords(batch))
+
+    def earlier_call(self, batch: Batch) -> Batch | None:
+        """What the same function must have been given before, for these cases to be what they are."""
+        return None
+
+    def in_eager_mode(self, case: Case) -> Batch:
+        """The same computation, for the subject of this API in eager mode."""
+        return case.batch
+
     def expected(self, batch: Batch, ruling: Ruling) -> Array:
         """A right value of the first result."""
 
@@ -152,6 +166,10 @@ class Subject(Protocol):
 
     def complexity(self, case: Case) -> tuple[Any, ...]:
         """Orders cases that have equally many features."""
+
+    def needed_features(self, minimal: Case) -> Features | None:
+        """What the failure needs, if shrinking has tried to do without each feature. Otherwise neighbours tell."""
+        return None
 
     def slowest(self, case: Case) -> Case:
         """The case, with whatever may have made it slow pushed as far as it goes."""

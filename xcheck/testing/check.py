@@ -54,7 +54,7 @@ def check(
     in_place: bool | None = None,
     gradients: bool | None = None,
     device: str | None = None,
-    mode: Literal["eager", "compiled"] = "eager",
+    mode: Literal["eager", "compiled", "vmap"] = "eager",
     env: Mapping[str, str] | None = None,
     baseline: str | os.PathLike[str] | None = None,
     seconds: float | None = None,
@@ -104,7 +104,7 @@ def check(
         variables_set({} if isolate else dict(unit.backend.variables)),
         Runner(unit, None if isolate else InlineHost(unit.backend, additions)) as runner,
     ):
-        if isolate and (batch := plain_batch(space_of(runner.subject))):
+        if isolate and mode != "vmap" and (batch := plain_batch(space_of(runner.subject))):
             runner.warm_up(batch)
         Search(job, runner, log).run()
     report = log.report()

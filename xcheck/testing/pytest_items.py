@@ -27,7 +27,7 @@ class NativeApis(pytest.Collector):
             context = RunContext(run)
             config = context.config
             imports = tuple(run.getoption("xcheck_import"))
-            selection = Selection(run.getoption("xcheck"), device=config.device, mode=config.mode, imports=imports)
+            selection = Selection(run.getoption("xcheck"), (), (), config.device, config.mode, imports, searches=True)
             units = select_units(selection, lambda event: None, installed=False)
             effort = Effort(config.seed, config.cases, config.time, config.size)
             jobs = search_jobs(units, effort, context.baselines(config, shipped=True))

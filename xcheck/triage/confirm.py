@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from xcheck.execute.judge import Verdict
+from xcheck.execute.packing import run_packed
 from xcheck.execute.runner import Runner
 from xcheck.spec.case import Batch, Case
 from xcheck.spec.conditions import Condition
@@ -38,6 +39,7 @@ class Triage:
         self.saw_death = failure.lethal
         self.loses_device = failure.loses_device
         self.runs = 1
+        self._run_ahead: dict[Case, Verdict] = {}  # on candidates that were compiled together
         self.must_match: Callable[[Failure], bool] = lambda other: True
 
     def diagnose(self, case: Case) -> Diagnosis | None:
@@ -63,6 +65,10 @@ class Triage:
             return replace(diagnosis, trigger=Condition.parse(["contention", f"size>={size}"]))
         if diagnosis is None or 2 * diagnosis.shown < diagnosis.runs:
             return diagnosis
+        if (needed := runner.subject.needed_features(diagnosis.case)) is not None:
+            return self._with_deaths(
+                replace(diagnosis, trigger=plain_trigger(diagnosis.features, runner.subject, needed))
+            )
         search = TriggerSearch(diagnosis.case, runner, self._failing_features)
         diagnosis = replace(
             diagnosis, trigger=search.trigger(thorough=not self.hang), rough=not search.has_calls_left()
@@ -80,7 +86,15 @@ class Triage:
         return replace(diagnosis, unstable=True, damages_memory=not self.hang) if self.saw_death else diagnosis
 
     def minimise(self, case: Case) -> Case:
-        return shrink(case, self.runner, self._fails, self.runner.pace.triage_calls, keep_slow=self.hang)
+        # A pack that raises or dies tells nothing of its parts.
+        packs = self.runner.pace.pack > 1 and self.failure.symptom == "wrong" and not self.saw_death and self.runs == 1
+        calls = self.runner.pace.triage_calls
+        return shrink(case, self.runner, self._fails, calls, self.hang, self._run_together if packs else None)
+
+    def _run_together(self, cases: list[Case]) -> None:
+        cases = [one for one in cases if self._is_open(self.runner.features_of(one))]
+        verdicts = run_packed(self.runner, [(one.batch, self.runner.rule_on(one)) for one in cases])
+        self._run_ahead = {case: one for case, one in zip(cases, verdicts, strict=True) if one is not None}
 
     def confirm(self, case: Case, any_failure: bool = False) -> Diagnosis | None:
         """Run a case in a fresh process, and again in that one, to see whether and how steadily it fails."""
@@ -187,7 +201,8 @@ class Triage:
             return False
         if fresh:
             self.runner.restart_worker()
-        return bool(self._matching(self.runner.run_case(case, ruling, self.runs, self.time_factor)))
+        verdict = self._run_ahead.pop(case, None) or self.runner.run_case(case, ruling, self.runs, self.time_factor)
+        return bool(self._matching(verdict))
 
     def _failing_features(self, batch: Batch, features: list[Features]) -> list[Features] | None:
         rulings = [self.runner.subject.rule_on(one) for one in features]

@@ -25,6 +25,7 @@ class Diagnosis:
     victim: Case | None = None
     rough: bool = False  # whether the calls ran out, which leaves a trigger narrower than its bug
     confirmed: bool = True
+    stage: str = ""  # of the compiler
     earlier: frozenset[Features] = frozenset()  # if it does not fail alone, the cases that its process had run
 
     @property

@@ -96,7 +96,8 @@ def _outputs(failure: Failure) -> dict[str, Any]:
 def _written(case: Case) -> dict[str, Any]:
     """As a person would write it in TOML: without the defaults, and with a long operand as what it repeats."""
     attrs = {name: value for name, value in case.program.attrs.items() if value != DEFAULTS.get(name, ...)}
-    fields: dict[str, Any] = {"attrs": {name: FLAT if value is None else value for name, value in attrs.items()}}
+    fields: dict[str, Any] = {"program": case.program.text or None}
+    fields["attrs"] = {name: FLAT if value is None else value for name, value in attrs.items()}
     values = case.program.having("values")
     for name, array in case.operands.items():
         role = case.program.roles.get(name, "values")
@@ -105,7 +106,7 @@ def _written(case: Case) -> dict[str, Any]:
         holder[name] = _written_operand(array, implied)
     fields["derivative"] = None if case.derivative == "backward" else case.derivative
     fields["wrt"] = list(case.wrt) if 0 < len(case.wrt) < len(values) else None
-    fields["views"] = case.views
+    fields["views"], fields["mapped"] = case.views, case.mapped
     return {name: value for name, value in fields.items() if value not in (None, {})}
 
 

@@ -49,6 +49,7 @@ def describe(diagnosis: Diagnosis, runner: Runner, entry: Entry | None = None) -
         when=trigger.in_words() if diagnosis.confirmed else "not known, since it did not show again",
         case=store_case(diagnosis.case, prefix, files),
         program=diagnosis.case.program.lines(DEFAULTS),
+        stage=diagnosis.stage,
         victim=store_case(diagnosis.victim, f"{prefix}victim-", files) if diagnosis.victim else None,
         features=in_order(diagnosis.features),
         missing_check=gap.written() if (gap := diagnosis.missing_check) else [],

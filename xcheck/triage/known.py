@@ -101,7 +101,9 @@ def describes(entry: Entry, failure: Failure, features: Features) -> bool:
 
 
 def _fits(entry: Entry, diagnosis: Diagnosis) -> bool:
-    return describes(entry, diagnosis.failure, diagnosis.features) and (diagnosis.flaky or not entry.flaky)
+    is_other_stage = bool(entry.stage and diagnosis.stage) and entry.stage != diagnosis.stage
+    is_too_steady = entry.flaky and not diagnosis.flaky
+    return describes(entry, diagnosis.failure, diagnosis.features) and not (is_other_stage or is_too_steady)
 
 
 def _may_have_caused(entry: Entry, diagnosis: Diagnosis) -> bool:

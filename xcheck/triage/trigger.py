@@ -26,9 +26,9 @@ _MOST_MISSES, _MISSES_OF_A_REFUSAL, _MISSES_OF_A_CHOICE = 24, 12, 4
 _CONTRASTS = {"dtype": ("dtype=float64", "dtype=int32"), "index_dtype": ("index_dtype=int32",)}
 
 
-def plain_trigger(features: Features, subject: Subject) -> Condition:
+def plain_trigger(features: Features, subject: Subject, needed: Features | None = None) -> Condition:
     """The trigger as far as the minimal case alone tells it."""
-    return _condition(essential(features), _unusual(features, subject), subject)
+    return _condition(essential(features) if needed is None else needed, _unusual(features, subject), subject)
 
 
 def _unusual(features: Features, subject: Subject) -> list[Features]:

@@ -37,6 +37,7 @@ def _hook(*parameters: str, default: Function = _absent) -> Any:
 class Adapter:
     """The manual's page on backends says what each hook is for."""
 
+    namespace: dict[str, Any]  # what running the file left
     functions: dict[str, Function]  # all that the file can call, among them one for each API
     hooks: frozenset[str]  # those that the file has
     immutable: bool
@@ -64,6 +65,7 @@ class Adapter:
     check_device: Callable[[Tensor, str], None] = _hook("tensor", "device", default=_nothing)
     synchronize: Callable[[Tensor], object] = _hook("tensor", default=_nothing)
     compiled: Callable[..., Function] = _hook("function")
+    vmap: Callable[[Function, tuple[int | None, ...]], Function] = _hook("function", "axes")
     prepare_compiler: Callable[[], None] = _hook(default=_nothing)
     set_threads: Callable[[int], None] = _hook("count", default=_nothing)
     after_fork: Callable[[], None] = _hook(default=_nothing)
@@ -88,7 +90,7 @@ def adapter_from(namespace: dict[str, Any], path: Path) -> Adapter:
         raise AdapterError(f"PRELOAD in {path} must be a list of module names, not {preload!r}")
     functions = {name: value for name, value in namespace.items() if callable(value)}
     immutable, starts_driver = (bool(namespace.get(name)) for name in ("IMMUTABLE", "IMPORT_STARTS_DRIVER"))
-    return Adapter(functions, frozenset(hooks), immutable, preload, starts_driver, **hooks)
+    return Adapter(namespace, functions, frozenset(hooks), immutable, preload, starts_driver, **hooks)
 
 
 def _check_hook(path: Path, name: str, hook: object) -> None:

@@ -6,13 +6,14 @@ import inspect
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .adapter import Adapter, Function, Tensor
-from .messages import OPERANDS_FAILED, SKIPPED, Call, Error, Group, RunRequest, Target
+from .functions import ENTRY, operands_of, source_of
+from .messages import OPERANDS_FAILED, SKIPPED, Call, Error, Group, RunRequest, Target, in_pack
 from .views import VIEWS
 from .wire import unpack
 
@@ -42,13 +43,14 @@ class Session:
     """One function of an adapter, on one device and in one mode."""
 
     def __init__(self, adapter: Adapter, target: Target) -> None:
-        self.adapter, self.function = adapter, adapter.functions[target["call"]]
+        self.adapter = adapter
+        self.function = adapter.functions[target["call"]] if target["call"] else _needs_source
         self.device, self.mode, self.in_place = target["device"], target["mode"], target["in_place"]
         self.compile_options = target["compile_options"]
         keywords = target["keywords"]
         self.keywords = list(inspect.signature(self.function).parameters) if keywords is None else keywords
         self.has_lost_device = False
-        self._compiled: dict[str, Function] = {}
+        self._transformed: dict[str, Function] = {}
 
     def tensor(self, array: NDArray[Any], dtype: str) -> Tensor:
         tensor = self.adapter.to_tensor(array, self.device)
@@ -73,23 +75,52 @@ class Session:
         return lambda array: make(array, *arguments)
 
     def bound(self, call: Call) -> Function:
-        """The function with the keywords that it names, in this session's mode."""
-        named = {name: value for name, value in call["keywords"].items() if name in self.keywords}
-        function = partial(self.function, **named)
+        """The function in this session's mode. It takes what `arguments` gives."""
+        if self.mode == "eager" and not call["source"]:
+            return partial(self.function, **self._named(call))
+        source = source_of(call, self._named)
         if self.mode == "eager":
-            return function
-        if repr(named) not in self._compiled:
-            self._compiled[repr(named)] = self.adapter.compiled(function, **self.compile_options)
-        return self._compiled[repr(named)]
+            return self._defined(source)
+        options = {**self.compile_options, **call["compile_options"]}
+        axes = tuple(map(call["mapped"].get, operands_of(call)))
+        if (key := f"{source}{options}{axes}") not in self._transformed:
+            function, adapter = self._defined(source), self.adapter
+            is_mapped = self.mode == "vmap"
+            self._transformed[key] = (
+                adapter.vmap(function, axes) if is_mapped else adapter.compiled(function, **options)
+            )
+        return self._transformed[key]
+
+    def _named(self, call: Call) -> dict[str, Any]:
+        return {name: value for name, value in call["keywords"].items() if name in self.keywords}
+
+    def _defined(self, source: str) -> Function:
+        namespace = {name: one for name, one in self.adapter.namespace.items() if not name.startswith("__")}
+        namespace["function"] = self.function
+        exec(source, namespace)
+        return cast(Function, namespace[ENTRY])
+
+    def arguments(self, call: Call, tensors: dict[str, Tensor]) -> list[Any]:
+        if self.mode != "eager":
+            return [tensors[name] for name in operands_of(call)]
+        return [tensors[one] if isinstance(one, str) else _key(one, tensors) for one in call["arguments"]]
+
+    def targets(self, call: Call) -> list[str]:
+        """The operands that the call may change."""
+        if call["parts"]:
+            return [in_pack(number, name) for number, part in enumerate(call["parts"]) for name in self.targets(part)]
+        return operands_of(call)[:1] if self.in_place else list(call["written"])
 
     def of_primals(self, function: Function, call: Call, tensors: dict[str, Tensor]) -> Function:
-        """`function` as one of only the operands that are differentiated."""
+        """`function` as one of only the operands that are differentiated. It leaves what it wrote in `tensors`."""
+        targets, originals = self.targets(call), dict(tensors)
 
         def tracked(*primals: Tensor) -> Tensor:
-            given = {**tensors, **dict(zip(call["wrt"], primals))}
-            first, *others = _arguments(call, given)
-            # Autograd refuses to write into a leaf.
-            return function(self.adapter.copy(first) if self.in_place else first, *others)
+            given = {**originals, **dict(zip(call["wrt"], primals))}
+            for name in targets:  # autograd refuses to write into a leaf
+                given[name] = self.adapter.copy(given[name])
+            tensors.update({name: given[name] for name in call["written"]})
+            return function(*self.arguments(call, given))
 
         return tracked
 
@@ -114,8 +145,8 @@ class Session:
         return True
 
 
-def _arguments(call: Call, tensors: dict[str, Tensor]) -> list[Any]:
-    return [tensors[one] if isinstance(one, str) else _key(one, tensors) for one in call["arguments"]]
+def _needs_source() -> None:
+    raise NotImplementedError("each call of this API brings its own function")
 
 
 def _key(items: tuple[Any, ...], tensors: dict[str, Tensor]) -> Any:
@@ -146,6 +177,7 @@ class _Run:
         ]
         self.function = session.bound(self.call)
         self.results = [f"forward/{name}" for name in self.call["results"]]
+        self.targets = session.targets(self.call)
         self.phase = OPERANDS_FAILED  # what an exception is put down to
         self.layouts: list[tuple[str, Any, tuple[int, ...]]] = []
         self.contents: list[bytes] = []
@@ -180,17 +212,20 @@ class _Run:
             return _Outcome(tuple(self.layouts), self.contents, (self.phase, type(error).__name__, text), ())
 
     def forward(self, tensors: dict[str, Tensor]) -> None:
-        returned = self.function(*_arguments(self.call, tensors))
-        if len(self.results) == 1:
-            self.keep(self.results[0], returned)
-            return
-        if not isinstance(returned, Sequence) or len(returned) != len(self.results):
+        self.keep_results(self.function(*self.session.arguments(self.call, tensors)), tensors)
+
+    def keep_results(self, returned: Any, tensors: dict[str, Tensor]) -> None:
+        each = [returned][: len(self.results)] if len(self.results) <= 1 else returned
+        if not isinstance(each, Sequence) or len(each) != len(self.results):
             raise MissingOutput(f"expected {len(self.results)} results: {', '.join(self.call['results'])}")
-        for name, tensor in zip(self.results, returned):
+        for name, tensor in zip(self.results, each):
             self.keep(name, tensor)
+        for name in self.call["written"]:
+            if name not in self.call["results"]:
+                self.keep(f"forward/{name}", tensors[name])
 
     def differentiate(self, tensors: dict[str, Tensor]) -> None:
-        adapter, wrt, (result,) = self.adapter, self.call["wrt"], self.call["results"]
+        adapter, wrt, result, originals = self.adapter, self.call["wrt"], self.call["results"][0], dict(tensors)
         function = self.session.of_primals(self.function, self.call, tensors)
         primals = [tensors[name] for name in wrt]
         tangents = [tensors.get(f"{name}_tangent") for name in wrt]
@@ -201,24 +236,25 @@ class _Run:
             else:
                 out, pullback = adapter.vjp(function, *primals)
         except Exception:
-            if self.session.in_place:  # the hook may have left the data tracked
-                first = self.call["arguments"][0]
-                tensors = {name: adapter.copy(one) if name == first else one for name, one in tensors.items()}
+            # The hook may have left a target tracked.
+            tensors = {name: adapter.copy(one) if name in self.targets else one for name, one in originals.items()}
             self.forward(tensors)  # if the same call works untracked, it is the derivative that failed
             self.phase = first_phase
             raise
-        self.keep(self.results[0], out)
+        self.keep_results(out, tensors)
         self.phase = first_phase
         if first_phase == "forward_mode":
             self.keep(f"forward_mode/{result}", tangent, like=out)
             return
-        self.keep_gradients(pullback(tensors["cotangent"]), primals)
+        of_parts = tuple(tensors[in_pack(number, "cotangent")] for number in range(len(self.call["parts"])))
+        cotangent = of_parts or tensors["cotangent"]
+        self.keep_gradients(pullback(cotangent), primals)
         if self.derivative == "second_backward":
             self.phase = "second_backward"
-            self.keep_gradients(pullback(tensors["cotangent"]), primals)
+            self.keep_gradients(pullback(cotangent), primals)
         elif self.derivative == "second_order":
             self.phase = "second_order"
-            tangent = adapter.second_order(function, primals, tensors["cotangent"], tangents)
+            tangent = adapter.second_order(function, primals, cotangent, tangents)
             self.keep(f"second_order/{result}", tangent, like=out)
 
     def keep_gradients(self, returned: Any, primals: list[Tensor]) -> None:
@@ -253,7 +289,9 @@ class _Run:
 
     def mutated(self, tensors: dict[str, Tensor], row: int) -> tuple[str, ...]:
         changed: tuple[str, ...] = ()
-        for name, stack, _ in self.operands[1:] if self.session.in_place else self.operands:
+        for name, stack, _ in self.operands:
+            if name in self.targets:
+                continue
             before, after = stack[row, ...], self.adapter.to_numpy(tensors[name])
             # Only a cast through bfloat16 changes the bits of a NaN.
             if after.tobytes() != before.tobytes() and not np.array_equal(after, before, equal_nan=True):

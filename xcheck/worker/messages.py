@@ -11,6 +11,10 @@ Error = tuple[str, str, str]  # the pass, the exception's class and its text
 OPERANDS_FAILED, SKIPPED = "operands", "skipped"
 
 
+def in_pack(number: int, name: str) -> str:
+    return f"{number}:{name}"
+
+
 class Setup(TypedDict):
     """The first message to a fork server."""
 
@@ -56,6 +60,11 @@ class Call(TypedDict):
     results: tuple[str, ...]  # if there are several, the function returns a tuple
     views: dict[str, str]
     wrt: tuple[str, ...]
+    source: str  # of a function named `program`, to be called in place of the API's
+    written: tuple[str, ...]  # the operands that it writes to. They are outputs too.
+    compile_options: dict[str, Any]  # beyond the target's
+    mapped: dict[str, int]  # for vmap, the axis of each operand that is mapped over
+    parts: list[Call]  # the calls that a pack compiles together. The pack knows a part's `data` as `0:data`.
 
 
 class RunRequest(TypedDict):

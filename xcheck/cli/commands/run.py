@@ -115,7 +115,7 @@ class CampaignCommand:
     def run(self, processes: int, address: str | None, overwrite: bool) -> int:
         config, settings = self.config, self.settings
         names = settings["backends"], settings["ops"], settings["apis"]
-        selection = Selection(*names, config.device, config.mode, tuple(settings["imports"]))
+        selection = Selection(*names, config.device, config.mode, tuple(settings["imports"]), searches=True)
         chosen = chosen_apis(selection)
         if not selection.backends:
             _say_what_is_missing([backend.name for backend in chosen])

@@ -7,6 +7,8 @@ from xcheck.backends.dialect import Api, Dialect, Rule
 from xcheck.derived.catalogue import all_op_names, find_op
 from xcheck.derived.op import DerivedOp
 from xcheck.errors import unknown
+from xcheck.programs.program import PROGRAM_OP, ProgramOp, line_of
+from xcheck.programs.steps import KINDS, make_step
 from xcheck.report.export.markdown import escaped, fenced
 from xcheck.spec.conditions import Condition
 from xcheck.spec.ops import DEFAULTS, Op, is_spec_file
@@ -44,6 +46,19 @@ _NOTATION = (
     "In a formula, `j` is one axis and `*a` a run of any number of axes. `*indices[..., :]` is a tuple that addresses "
     "several axes. Data has rank 1 or more, and a scatter returns a new array."
 )
+_PROGRAMS = (
+    "A program is a few of these steps. `i` holds indices, `m` is a mask and `c` a number. A name that ends in `_` "
+    "writes to `x` in place. `reduce` is `assign`, `add`, `max` or `min`."
+)
+_SHOWN: dict[str, Attrs] = {
+    **{name: {"key": ("key",)} for name, kind in KINDS.items() if "key" in kind.defaults},
+    **{name: {"axis": 1} for name, kind in KINDS.items() if "axis" in kind.defaults},
+    **{name: {"axis": 1, "reduce": "add"} for name in ("scatter", "put_along_axis")},
+    "index_put": {"reduce": "add"},
+    "reshape": {"shape": ("x.shape[0]", "-1")},
+    "expand": {"shape": ("2", "3")},
+    "array": {"values": [1, 0]},
+}
 
 
 def explain(name: str | None) -> str:
@@ -51,7 +66,9 @@ def explain(name: str | None) -> str:
     if name is None:
         rows = [f"| `{key}` | `{DEFAULTS.get(key, '()')!r}` | {text} |" for key, text in _ATTRIBUTES.items()]
         table = "\n".join(["| Attribute | Default | Meaning |", "|---|---|---|", *rows])
-        return "\n\n".join(["# The ops", _NOTATION, table, *(op_text(find_op(op), dialects) for op in all_op_names())])
+        return "\n\n".join(["# The ops", _NOTATION, table, *map(explain, all_op_names())])
+    if name == PROGRAM_OP.name:
+        return program_text(dialects)
     if name in all_op_names() or is_spec_file(name):
         return op_text(find_op(name), dialects)
     if name == "features":
@@ -104,6 +121,21 @@ def op_text(op: Op | DerivedOp, dialects: list[Dialect]) -> str:
     return "\n\n".join(filter(None, parts))
 
 
+def program_text(dialects: list[Dialect]) -> str:
+    lines = [
+        line_of(make_step(kind.name, "out", *kind.parameters, **_SHOWN.get(kind.name, {}))) for kind in KINDS.values()
+    ]
+    apis = [api.name for one in dialects for api in one.apis.values() if api.op == PROGRAM_OP.name and not api.like]
+    names = ", ".join(dict.fromkeys(f"`{name}`" for name in apis))
+    return "\n\n".join([f"## {PROGRAM_OP.name}", fenced("\n".join(lines)), _PROGRAMS, f"Native APIs: {names}."])
+
+
+def _steps_text(dialect: Dialect, api: Api) -> str:
+    """As the dialect's own release spells them, in the API's first mode."""
+    language = dialect.language(dialect.file.version, "cpu", (api.modes or list(dialect.file.pace))[0])
+    return "\n".join(f"{variant}: {text}" for variant, text in language.templates.items())
+
+
 def api_text(dialect: Dialect, api: Api) -> str:
     op, variants = dialect.op_of(api), dialect.variants_of(api)
     values = {name: list(dict.fromkeys(str(variant[name]) for variant in variants)) for name in variants[0]}
@@ -123,7 +155,8 @@ def api_text(dialect: Dialect, api: Api) -> str:
     }
     lines = [f"- {label}: {escaped(text)}" for label, text in facts.items() if text]
     departures = [f"- {escaped(_rule_text(rule))}" for rule in dialect.rules_of(api)]
-    parts = [f"## {escaped(api.name)} is {op.name}", fenced(_formula(op)), "\n".join(lines)]
+    formula = _steps_text(dialect, api) if isinstance(op, ProgramOp) else _formula(op)
+    parts = [f"## {escaped(api.name)} is {op.name}", fenced(formula), "\n".join(lines)]
     return "\n\n".join([*parts, *(["Departures from the spec:", "\n".join(departures)] if departures else [])])
 
 

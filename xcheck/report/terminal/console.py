@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from xcheck.errors import printable
-from xcheck.report.finding_text import finding_lines, finding_title
+from xcheck.report.finding_text import finding_lines, finding_title, program_file
 from xcheck.report.overview import Cell, conclusion_of, conclusion_text, matrix
 from xcheck.report.text import count_text, stale_text, wrapped
 from xcheck.results.schema import Finding, Report
@@ -55,6 +55,13 @@ def show_finding(console: Console, finding: Finding, folder: Path | None) -> Non
         console.print(Text.assemble("  ", (label, "dim"), text), soft_wrap=True)
     if folder is not None and finding.reproducer:
         console.print(plain(f"  python {shlex.quote(str(folder / finding.reproducer))}", "cyan"), soft_wrap=True)
+    if folder is not None and (file := program_file(finding)):
+        options = [
+            *["--device", finding.device] * (finding.device != "cpu"),
+            *["--mode", finding.mode] * (finding.mode != "eager"),
+        ]
+        command = shlex.join(["xcheck", "try", str(folder / file), "-b", finding.label or finding.backend, *options])
+        console.print(plain(f"  {command}", "cyan"), soft_wrap=True)
     console.print()
 
 

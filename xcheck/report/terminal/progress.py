@@ -10,7 +10,8 @@ from rich.table import Column
 from xcheck.errors import printable
 from xcheck.report.finding_text import finding_title
 from xcheck.report.terminal.console import plain
-from xcheck.results.events import Counted, Event, Found, Installing, Planned
+from xcheck.report.text import setting_text
+from xcheck.results.events import Counted, Event, Found, Installing, Planned, Sighted
 from xcheck.results.identity import same_cause
 from xcheck.results.schema import Finding
 
@@ -54,11 +55,16 @@ class LiveProgress:
                 self.cases[unit] = result.cases
                 description = printable(f"{sum(self.cases.values()):,} cases · {result.api}")
                 self.bar.update(self.task, advance=int(result.complete), description=description)
+            case Sighted(place, program, output):
+                self._print(f"seen  {setting_text(place)} · {place.api} · wrong {output} · {'; '.join(program)}", "dim")
             case Found(_, finding, _) if not any(same_cause(one, finding) for one in self.findings):
                 self.findings.append(finding)
                 known = finding.known
                 title = f"{'known' if known else 'new  '} {finding_title(finding)} · {finding.when}"
-                text = plain(title, "dim" if known else "red")
-                if self.console.is_terminal:
-                    text.truncate(self.console.width, overflow="ellipsis")
-                self.console.print(text, soft_wrap=True)
+                self._print(title, "dim" if known else "red")
+
+    def _print(self, line: str, style: str) -> None:
+        text = plain(line, style)
+        if self.console.is_terminal:
+            text.truncate(self.console.width, overflow="ellipsis")
+        self.console.print(text, soft_wrap=True)

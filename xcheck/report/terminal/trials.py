@@ -1,6 +1,7 @@
 """What `xcheck try` and `xcheck record` show in a terminal."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from rich import box
 from rich.console import Console
@@ -31,14 +32,16 @@ def show_case_trial(console: Console, trial: CaseTrial) -> None:
     case = trial.case
     console.print(plain(f"{case.op}  {call_text(case)}".strip(), "bold"))
     rows = [(plain(name), plain(array_text(operand))) for name, operand in case.operands().items()]
+    rows += [(plain("" if number else "program"), plain(line)) for number, line in enumerate(case.program)]
+    words = str if case.program else output_words  # a program's outputs have names of their own
     _show_rows(console, rows + [_warning(text) for text in trial.warnings])
     console.print(plain("the spec", "bold"))
-    _show_rows(console, [(plain("raises"), plain(trial.error))] if trial.error else _outputs(trial.expected, {}))
+    _show_rows(console, [(plain("raises"), plain(trial.error))] if trial.error else _outputs(trial.expected, {}, words))
     for verdict in trial.verdicts:
         title = plain(" · ".join(filter(None, (verdict.backend, _api_text(verdict), " "))).rstrip() + " ", "bold")
         console.print(title + _word(verdict))
         details = [(Text(), _detail(text)) for text in verdict.details]
-        _show_rows(console, _outputs(verdict.outputs, trial.expected) + details)
+        _show_rows(console, _outputs(verdict.outputs, trial.expected, words) + details)
     console.print(plain(f"Against the spec: {_tally(trial.verdicts)}.", "bold"))
 
 
@@ -126,9 +129,11 @@ def _show_rows(console: Console, rows: list[tuple[Text, Text]]) -> None:
     console.print(Padding.indent(grid, 2), "")
 
 
-def _outputs(outputs: dict[str, Operand], expected: dict[str, Operand]) -> list[tuple[Text, Text]]:
+def _outputs(
+    outputs: dict[str, Operand], expected: dict[str, Operand], words: Callable[[str], str]
+) -> list[tuple[Text, Text]]:
     return [
-        (plain(output_words(name)), plain(array_text(operand), "red" * (expected.get(name, operand) != operand)))
+        (plain(words(name)), plain(array_text(operand), "red" * (expected.get(name, operand) != operand)))
         for name, operand in outputs.items()
     ]
 

@@ -45,7 +45,7 @@ class RecipeStream(ABC):
     def _measure(self, batch: Batch) -> list[Features]: ...
 
     @abstractmethod
-    def _single(self, recipe: Recipe) -> Batch | None: ...
+    def _drawn(self, recipe: Recipe, cases: int = 1) -> Batch | None: ...
 
     @abstractmethod
     def _random(self) -> Iterator[Draw]: ...
@@ -57,7 +57,7 @@ class RecipeStream(ABC):
     def _spoiled(self, rng: Rng) -> Iterable[Batch]:
         """A few valid cases, each made invalid in every way."""
 
-    def plain(self, wanted: Features) -> Draw | None:
+    def plain(self, wanted: Features, cases: int = 1) -> Draw | None:
         domain, categories = self.domain, self.domain.categories
         on = with_implied(
             wanted - CATEGORICAL | domain.always | ({f"size>={LARGE}"} if self.size == "large" else set())
@@ -66,10 +66,14 @@ class RecipeStream(ABC):
             [name for name in categories[key] if f"{key}={name}" in wanted] or categories[key]
             for key in ("dtype", "index_dtype")
         )
-        choices = product(dtypes, index_dtypes, domain.variants * _PLAIN_ATTEMPTS)
+        asked = {name.partition("=")[0] for name in wanted & CATEGORICAL}
+        variants = [
+            one for one in domain.variants if all(f"{name}={one[name]}" in wanted for name in asked & one.keys())
+        ]
+        choices = product(dtypes, index_dtypes, variants * _PLAIN_ATTEMPTS)
         for dtype, index_dtype, variant in islice(choices, MOST_FRUITLESS_RECIPES):
             recipe = Recipe(variant, dtype, index_dtype, on, domain.never | {"length_one"}, max_length=3)
-            draw = self._ruled(self._single(recipe), []) if is_defined(variant, recipe.dtype) else None
+            draw = self._ruled(self._drawn(recipe, cases), []) if is_defined(variant, recipe.dtype) else None
             if draw and draw.ruling.status == "defined" and wanted <= draw.features[0]:
                 return draw
         return None

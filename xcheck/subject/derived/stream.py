@@ -29,8 +29,8 @@ class DerivedStream(RecipeStream):
     def _measure(self, batch: Batch) -> list[Features]:
         return measure(batch)
 
-    def _single(self, recipe: Recipe) -> Batch | None:
-        return draw_batch(self.op, self.domain, recipe, 1, self.rng)
+    def _drawn(self, recipe: Recipe, cases: int = 1) -> Batch | None:
+        return draw_batch(self.op, self.domain, recipe, cases, self.rng)
 
     def _spoiled(self, rng: Rng) -> Iterator[Batch]:
         for form in self.op.forms:

@@ -51,8 +51,8 @@ class FormulaStream(RecipeStream):
     def _measure(self, batch: Batch) -> list[Features]:
         return measure(cast(FormulaBatch, batch), self.space.fixed_data is not None)
 
-    def _single(self, recipe: Recipe) -> Batch | None:
-        return draw_batch(self.space, recipe, 1, self.rng)
+    def _drawn(self, recipe: Recipe, cases: int = 1) -> Batch | None:
+        return draw_batch(self.space, recipe, cases, self.rng)
 
     def _spoiled(self, rng: Rng) -> Iterator[Batch]:
         space = self.space
@@ -78,7 +78,7 @@ class FormulaStream(RecipeStream):
         while self._fruitless < MOST_FRUITLESS_RECIPES:
             first, closed = self._next_recipe()
             if first is not None and "invalid" in first.on:  # it is aimed at a bug that was found
-                yield from filter(None, [self._ruled(self._single(first), closed)])
+                yield from filter(None, [self._ruled(self._drawn(first), closed)])
                 continue
             if first is None or (signature := draw_signature(self.space, first, self.rng)) is None:
                 continue

@@ -25,6 +25,8 @@ from xcheck.subject.protocol import Guidance, Simplifier, Subject, Variation
 
 
 class FormulaSubject(OracleSubject):
+    batch_type = FormulaBatch
+
     @property
     def space(self) -> Space:
         return self.contract.space

@@ -76,6 +76,10 @@ def compiled(function: Any) -> Any:
     return jax.jit(function)
 
 
+def vmap(function: Any, axes: tuple[int | None, ...]) -> Any:
+    return jax.vmap(function, axes)
+
+
 def conjugate(tensor: Any) -> Any:
     """JAX's complex gradients are the conjugates of the spec's."""
     return tensor.conj() if tensor.dtype.kind == "c" else tensor
@@ -83,7 +87,7 @@ def conjugate(tensor: Any) -> Any:
 
 def vjp(function: Any, *primals: Any) -> Any:
     out, pullback = jax.vjp(function, *primals)
-    return out, lambda cotangent: [conjugate(gradient) for gradient in pullback(conjugate(cotangent))]
+    return out, lambda cotangent: jax.tree.map(conjugate, pullback(jax.tree.map(conjugate, cotangent)))
 
 
 def jvp(function: Any, primals: Any, tangents: Any) -> Any:

@@ -83,7 +83,7 @@ def vjp(function: Any, *primals: Any) -> Any:
         out = function(*primals)
 
     def pullback(cotangent: Any) -> Any:
-        out.backward(cotangent, retain_graph=True)
+        mx.autograd.backward(out, cotangent, retain_graph=True)
         return [primal.grad for primal in primals]
 
     return out, pullback

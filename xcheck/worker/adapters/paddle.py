@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import inspect
 import os
 import sys
 from functools import cache
@@ -74,9 +75,10 @@ def compiled(function: Any, unknown: Any = (), tuples: bool = False) -> Any:
     os.environ["TRANSLATOR_DISABLE_NEW_ERROR"], sys.tracebacklimit = "1", 0
     paddle.disable_signal_handler()  # which deadlocks when a thread of the executor crashes
 
-    def declared(name: str, tensor: Any) -> Any:
+    def declared(parameter: str, tensor: Any) -> Any:
+        name = parameter.partition("_")[0]  # a number may follow
         known = tensor.shape if name not in unknown else tensor.shape[-1:] if tuples and name == "indices" else []
-        return (None,) * (tensor.ndim - len(known)) + tuple(known), tensor.dtype, name, tensor.stop_gradient
+        return (None,) * (tensor.ndim - len(known)) + tuple(known), tensor.dtype, parameter, tensor.stop_gradient
 
     def traced(operands: Any) -> Any:
         return function(*operands)
@@ -88,7 +90,8 @@ def compiled(function: Any, unknown: Any = (), tuples: bool = False) -> Any:
         inputs = [paddle.static.InputSpec(list(shape), *rest) for shape, *rest in specs]
         return paddle.jit.to_static(traced, [inputs], full_graph=True)
 
-    return lambda *operands: program(*map(declared, ("data", "indices", "updates"), operands))(list(operands))
+    parameters = list(inspect.signature(function).parameters)
+    return lambda *operands: program(*map(declared, parameters, operands))(list(operands))
 
 
 def vjp(function: Any, *primals: Any) -> Any:

@@ -81,8 +81,29 @@ def synchronize(tensor: Any) -> None:
     tf.test.experimental.sync_devices()
 
 
-def compiled(function: Any) -> Any:
-    return tf.function(lambda *operands: function(*operands), jit_compile=True, autograph=False)
+def compiled(function: Any, xla: bool = True) -> Any:
+    return tf.function(lambda *operands: function(*operands), jit_compile=xla, autograph=False)
+
+
+def vmap(function: Any, axes: tuple[int | None, ...]) -> Any:
+    """vectorized_map maps over the first axis, and over all that it is given."""
+
+    @tf.function(autograph=False)  # type: ignore[untyped-decorator]
+    def traced(*operands: Any) -> Any:
+        stacks = {
+            at: tf.experimental.numpy.moveaxis(operands[at], axis, 0)
+            for at, axis in enumerate(axes)
+            if axis is not None
+        }
+        return tf.vectorized_map(lambda own: function(*(own.get(at, one) for at, one in enumerate(operands))), stacks)
+
+    def mapped(*operands: Any) -> Any:
+        try:
+            return traced(*operands)
+        except tf.errors.OpError as error:  # its cause comes after a long trace of where the node was made
+            raise type(error)(None, None, error.message.rpartition('  File "')[2].partition("\n")[2]) from None
+
+    return mapped
 
 
 def vjp(function: Any, *primals: Any) -> Any:

@@ -84,13 +84,18 @@ def prepare_compiler() -> None:
             compiled(lambda tiny: tiny + 1)(torch.ones(2))  # too small to start threads
 
 
-def compiled(function: Any) -> Any:
+def compiled(function: Any, dynamic: bool = True, backend: str = "inductor") -> Any:
     os.environ.pop("TORCHDYNAMO_DISABLE", None)
     torch._dynamo.config.disable = torch._dynamo.config.suppress_errors = False
     torch._dynamo.config.recompile_limit = torch._dynamo.config.accumulated_recompile_limit = 10**6
     torch._functorch.config.donated_buffer = False  # or there could be no second backward pass
     torch.fx.experimental._config.use_duck_shape = False  # or lengths that happen to be equal cost a compile
-    return torch.compile(function, fullgraph=True, dynamic=True, options={"compile_threads": 1})
+    options = {"compile_threads": 1} if backend == "inductor" else None
+    return torch.compile(function, fullgraph=True, dynamic=dynamic, backend=backend, options=options)
+
+
+def vmap(function: Any, axes: tuple[int | None, ...]) -> Any:
+    return torch.vmap(function, axes)
 
 
 def vjp(function: Any, *operands: Any) -> Any:

@@ -1,0 +1,121 @@
+"""The lines of a reproducer that make a case's operands and call the function."""
+
+import ast
+from typing import NamedTuple
+
+from xcheck.execute.runner import Runner
+from xcheck.execute.unit import Unit
+from xcheck.programs.source import FUNCTION
+from xcheck.reproduce.source import defines, literal, quote
+from xcheck.spec.case import Case
+from xcheck.spec.dtypes import DTYPE_OF
+from xcheck.spec.key import key_text
+from xcheck.worker import views
+from xcheck.worker.calls import POISON
+from xcheck.worker.functions import operands_of
+from xcheck.worker.messages import Call
+
+
+class CallLines(NamedTuple):
+    """Lines that leave one output in `actual`."""
+
+    forward: list[str]  # all of them, unless the backward pass can be run apart
+    backward: list[str] = []
+
+
+def _operands(case: Case, runner: Runner) -> list[str]:
+    unit, lines = runner.unit, []
+    if unit.device != "cpu":
+        poison = f"np.full({POISON.size}, {POISON[0]!s}, 'float32')"
+        lines.append(f"to_tensor({poison}, {unit.device!r})  # memory that is used again is not zero")
+    for name, stack in runner.subject.inputs(case.batch).items():
+        convert = f"to_tensor({{}}, {unit.device!r})"
+        if DTYPE_OF[stack.dtype].name == "bfloat16":
+            convert = f"to_bfloat16({convert})"
+        array = literal(stack[0, ...])
+        if name in case.views:
+            make, helpers = views.VIEWS[case.views[name]]
+            arguments = ", ".join([array, f"lambda array: {convert.replace('{}', 'array', 1)}", *helpers])
+            lines.append(f"{name} = {make.__name__}({arguments})")
+        else:
+            lines.append(f"{name} = {convert.replace('{}', array, 1)}")
+    return lines
+
+
+class _Function(NamedTuple):
+    """In the unit's mode."""
+
+    definition: list[str]
+    name: str
+    operands: list[str]
+    keywords: list[str]
+
+
+def _function(call: Call, unit: Unit) -> _Function:
+    named = unit.own.keywords if unit.own else _parameters(unit)
+    keywords = [f"{name}={value!r}" for name, value in call["keywords"].items() if name in named]
+    arguments = [one if isinstance(one, str) else f"np.s_[{key_text(one)}]" for one in call["arguments"]]
+    lines, function = ([*call["source"].splitlines(), ""], FUNCTION) if call["source"] else ([], unit.api.call)
+    if unit.mode == "eager":
+        return _Function(lines, function, arguments, keywords)
+    operands = operands_of(call)
+    if not call["source"]:
+        function = f"lambda {', '.join(operands)}: {function}({', '.join(arguments + keywords)})"
+    options = [f"{name}={value!r}" for name, value in (unit.api.compile_options | call["compile_options"]).items()]
+    options = [repr(tuple(map(call["mapped"].get, operands)))] if unit.mode == "vmap" else options
+    return _Function([*lines, f"function = {unit.mode}({', '.join([function, *options])})"], "function", operands, [])
+
+
+def set_up_lines(case: Case, runner: Runner) -> list[str]:
+    """All that comes before the call that is checked."""
+    unit = runner.unit
+    lines = [f"prepare({unit.device!r})"] if defines(unit.backend.adapter, "prepare") else []
+    lines += [f"{unit.api.setup}()"] if unit.api.setup else []
+    lines += _function(runner.subject.call(case.batch), unit).definition
+    if earlier := runner.subject.earlier_call(case.batch):
+        forward, _ = call_lines(earlier.case(0), runner, "forward", "")
+        lines += ["# It is compiled for these lengths.", *_operands(earlier.case(0), runner), *forward[:-1]]
+    return lines + _operands(case, runner)
+
+
+def call_lines(case: Case, runner: Runner, phase: str, output: str) -> CallLines:
+    """`output` is a result, or the operand whose gradient is wanted. If it is neither, the first one will do."""
+    call = runner.subject.call(case.batch)
+    results, written = call["results"], call["written"]
+    _, function, operands, keywords = _function(call, runner.unit)
+    out, lines = results[0] if results else written[0], list[str]()
+    shown = output if output in (*results, *written) else out
+    read_result = f"actual = to_numpy({shown})"
+    if case.derivative is None:
+        assigned = f"{', '.join(results)} = " if results else ""
+        return CallLines([f"{assigned}{function}({', '.join(operands + keywords)})", read_result])
+    targets = operands[:1] if runner.unit.api.in_place else written
+    operands = [f"copy({name})" if name in targets else name for name in operands]
+    if shown in written and shown not in results and phase == "forward":  # it is the copy that is written to
+        operands[call["arguments"].index(shown)] = f"copies.setdefault({shown!r}, copy({shown}))"
+        lines, read_result = ["copies = {}"], f"actual = to_numpy(copies[{shown!r}])"
+    primals, tangents = ", ".join(case.wrt), ", ".join(f"{name}_tangent" for name in case.wrt)
+    tracked = f"lambda {primals}: {function}({', '.join(operands + keywords)})"
+    out = "out" if out in case.operands else out
+    read_result = f"actual = to_numpy({out})" if shown in results else read_result
+    if case.derivative == "forward_mode":
+        read_tangent = f"actual = 0 * to_numpy({out}) if tangent is None else to_numpy(tangent)"
+        lines.append(f"{out}, tangent = jvp({tracked}, [{primals}], [{tangents}])")
+        return CallLines([*lines, read_result if phase == "forward" else read_tangent])
+    if phase == "second_order":
+        return CallLines([*lines, f"actual = to_numpy(second_order({tracked}, [{primals}], cotangent, [{tangents}]))"])
+    lines.append(f"{out}, pullback = vjp({tracked}, {primals})")
+    if phase == "forward":
+        return CallLines([*lines, read_result])
+    backward = ["pullback(cotangent)"] if case.derivative == "second_backward" else []
+    gradients = ", ".join(f"d_{name}" for name in case.wrt)
+    backward.append(f"{gradients}{',' if len(case.wrt) == 1 else ''} = pullback(cotangent)")
+    return CallLines(lines, [*backward, f"actual = to_numpy(d_{output if output in case.wrt else case.wrt[0]})"])
+
+
+def _parameters(unit: Unit) -> list[str]:
+    for statement in quote(unit.backend.adapter, [unit.api.call]):
+        match ast.parse(statement).body[0]:
+            case ast.FunctionDef(name=unit.api.call, args=arguments):
+                return [argument.arg for argument in arguments.args + arguments.kwonlyargs]
+    return []

@@ -1,0 +1,1 @@
+"""Another subject under vmap. The reference is the loop over the mapped axis."""

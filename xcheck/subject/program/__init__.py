@@ -1,0 +1,1 @@
+"""Programs of several steps as a subject."""

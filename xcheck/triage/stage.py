@@ -1,0 +1,52 @@
+"""Which stage is at fault for a failure outside eager mode: eager mode itself, or a part of the compiler."""
+
+from dataclasses import replace
+
+import msgspec
+
+from xcheck.backends.contract import Ruling
+from xcheck.execute.probing import learn_index_behaviours
+from xcheck.execute.runner import Runner
+from xcheck.spec.case import Case
+from xcheck.triage.diagnosis import Diagnosis
+
+EAGER = "eager"
+
+
+def eager_runner(runner: Runner) -> Runner | None:
+    """For the same API, or for the one that it only declares in another way."""
+    unit, dialect = runner.unit, runner.unit.backend.dialect
+    if unit.mode == EAGER or unit.own or EAGER not in dialect.file.pace:
+        return None
+    apis = [unit.api, dialect.apis.get(unit.api.like or "", unit.api)]
+    api = next((one for one in apis if one.call == unit.api.call and one.applies(None, unit.device, "eager")), None)
+    return None if api is None else Runner(replace(unit, api=api, mode="eager"), runner.host)
+
+
+def eager_failure(diagnosis: Diagnosis, runner: Runner, eager: Runner) -> Case | None:
+    """The diagnosis's case, or one of its lanes, if that fails in the same way in eager mode."""
+    if diagnosis.victim or not diagnosis.confirmed:
+        return None
+    batch = runner.subject.in_eager_mode(diagnosis.case)
+    with eager:
+        learn_index_behaviours(eager, batch.case(0))
+        cases = map(batch.case, range(len(batch)))
+        return next((case for case in cases if _fails(diagnosis, eager, case, eager.rule_on(case))), None)
+
+
+def compiler_stage(diagnosis: Diagnosis, runner: Runner) -> str:
+    """The first part of the compiler after which the case fails. Empty if that cannot be told."""
+    unit, stages = runner.unit, runner.unit.backend.dialect.file.stages
+    if unit.mode != "compiled" or not stages or diagnosis.flaky:
+        return ""
+    for stage in stages[:-1]:
+        api = msgspec.structs.replace(unit.api, compile_options=unit.api.compile_options | stage.options)
+        with Runner(replace(unit, api=api), runner.host) as partial:
+            if _fails(diagnosis, partial, diagnosis.case, diagnosis.ruling):
+                return stage.name
+    return stages[-1].name
+
+
+def _fails(diagnosis: Diagnosis, runner: Runner, case: Case, ruling: Ruling) -> bool:
+    failures = [] if ruling.status == "not_run" else runner.run_case(case, ruling).failures.values()
+    return any(failure.family == diagnosis.failure.family for failure in failures)
