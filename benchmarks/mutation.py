@@ -29,7 +29,8 @@ from xcheck.triage.examples import stored_case
 FIVE = ("numpy", "torch", "tensorflow", "paddle", "mxnet")
 BUGS = ("wrong value", "error")
 NO_BUG = "that is allowed there"
-ENTRIES = [(entry, baseline) for baseline in shipped_baselines() for entry in baseline.entries]
+# Those of single calls are in the files that are named after a backend.
+ENTRIES = [(entry, one) for one in shipped_baselines() for entry in one.entries if one.path.stem == entry.backend]
 real_send = Runner.send
 
 
