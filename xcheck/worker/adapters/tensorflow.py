@@ -101,7 +101,8 @@ def vmap(function: Any, axes: tuple[int | None, ...]) -> Any:
         try:
             return traced(*operands)
         except tf.errors.OpError as error:  # its cause comes after a long trace of where the node was made
-            raise type(error)(None, None, error.message.rpartition('  File "')[2].partition("\n")[2]) from None
+            lines = [line for line in error.message.splitlines() if not line.lstrip().startswith('File "')]
+            raise type(error)(None, None, " ".join(lines)) from None
 
     return mapped
 
