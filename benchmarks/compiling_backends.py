@@ -34,7 +34,7 @@ def rate(backend, mode, pace):
     batches = SIGNATURES * pace.shapes_per_signature * pace.batches_per_shape
     cases, start = 0, cpu_seconds()
     for api in backend.dialect.apis.values():
-        if api.like is None:
+        if api.like is None and api.op != "program":
             with Runner(Unit(backend, api, "cpu", mode)) as runner:
                 rng = Rng(api.name)
                 for draw in islice(runner.subject.stream("all", rng, Steering(rng)), batches):

@@ -76,6 +76,12 @@ def test_a_program_without_one_meaning_is_refused_with_the_cause(lines, said):
         outputs(*lines, x=[1, 2], v={"dtype": "float32", "values": [3, 4]})
 
 
+def test_booleans_in_a_key_are_not_taken_for_indices():
+    with pytest.raises(UsageError, match="For a mask, use masked_fill"):
+        outputs("x[m] = 9", x=[1, 2], m=[True, False])
+    assert outputs("masked_fill_(x, m, 9)", x=[1, 2], m=[True, False]) == {"x": [9, 2]}
+
+
 @pytest.fixture(scope="module")
 def draws():
     dialect, rng = load_dialect("torch"), Rng("programs")

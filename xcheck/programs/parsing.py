@@ -58,7 +58,7 @@ def load_case(stored: StoredCase, folder: Path) -> Case:
 
 
 def _role_of(name: str, steps: tuple[Step, ...], written: Operand | None) -> Role:
-    """An operand holds indices if a step takes it, or something made of it, for indices."""
+    """An operand holds indices if a step takes it, or what is made of it, for them. Its dtype may say otherwise."""
     wanted: dict[str, Role] = {}
     for step in reversed(steps):
         wanted |= dict.fromkeys(indices_of(step), "indices")
@@ -66,9 +66,11 @@ def _role_of(name: str, steps: tuple[Step, ...], written: Operand | None) -> Rol
             given = arguments_of(step)
             wanted |= {given[one]: wanted[step.result] for one in "xvy" if one in given}
         wanted |= {one: "mask" for parameter, one in arguments_of(step).items() if parameter == "m"}
-    role = wanted.get(name, "values")
-    is_float = written is not None and written.dtype not in (None, "bool", *INDEX_DTYPES)
-    return "values" if is_float else role
+    if written is None:
+        return "values"
+    if written.dtype == "bool" or (written.dtype is None and holds_booleans(written.repeat or written.values)):
+        return "mask"
+    return wanted.get(name, "values") if written.dtype in (None, *INDEX_DTYPES) else "values"
 
 
 def parse(text: str) -> tuple[tuple[Step, ...], tuple[str, ...]]:
