@@ -1,10 +1,10 @@
 <?xml version="1.0" encoding="utf-8"?>
-<testsuites name="xcheck" tests="142" failures="0" errors="0" skipped="4" time="658.117">
-  <testsuite name="numpy 2.4.6" tests="15" failures="0" errors="0" skipped="0" time="69.653">
+<testsuites name="xcheck" tests="147" failures="0" errors="0" skipped="4" time="770.201">
+  <testsuite name="numpy 2.4.6" tests="16" failures="0" errors="0" skipped="0" time="58.283">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="numpy.cpu.eager.take" name="numpy.take" time="8.972969">
+    <testcase classname="numpy.cpu.eager.take" name="numpy.take" time="5.756307">
       <system-out>2,400 cases checked
 
 numpy 2.4.6 · numpy.take · hang · 426671 (known)
@@ -16,7 +16,7 @@ known      Wrapping subtracts the length in a loop, so the time grows with the i
            never returns. Seen in 2.4.6.
 python reproducers/426671.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.take" name="numpy.take:out" time="6.968831">
+    <testcase classname="numpy.cpu.eager.take" name="numpy.take:out" time="5.060589">
       <system-out>600 cases checked
 
 numpy 2.4.6 · numpy.take · hang · 426671 (known)
@@ -28,16 +28,16 @@ known      Wrapping subtracts the length in a loop, so the time grows with the i
            never returns. Seen in 2.4.6.
 python reproducers/426671.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.take" name="numpy.ndarray.__getitem__:axis" time="2.441910">
+    <testcase classname="numpy.cpu.eager.take" name="numpy.ndarray.__getitem__:axis" time="1.127335">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.take_along_axis" name="numpy.take_along_axis" time="3.017628">
+    <testcase classname="numpy.cpu.eager.take_along_axis" name="numpy.take_along_axis" time="1.328952">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.gather_nd" name="numpy.ndarray.__getitem__" time="3.094783">
+    <testcase classname="numpy.cpu.eager.gather_nd" name="numpy.ndarray.__getitem__" time="1.218166">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter" name="numpy.put" time="10.156746">
+    <testcase classname="numpy.cpu.eager.scatter" name="numpy.put" time="6.476368">
       <system-out>2,400 cases checked
 
 numpy 2.4.6 · numpy.take · hang · 426671 (known)
@@ -49,7 +49,7 @@ known      Wrapping subtracts the length in a loop, so the time grows with the i
            never returns. Seen in 2.4.6.
 python reproducers/426671.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter" name="numpy.put:scalar" time="7.643788">
+    <testcase classname="numpy.cpu.eager.scatter" name="numpy.put:scalar" time="6.590517">
       <system-out>600 cases checked
 
 numpy 2.4.6 · numpy.take · hang · 426671 (known)
@@ -61,16 +61,16 @@ known      Wrapping subtracts the length in a loop, so the time grows with the i
            never returns. Seen in 2.4.6.
 python reproducers/426671.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter" name="numpy.ndarray.__setitem__:axis" time="3.346715">
+    <testcase classname="numpy.cpu.eager.scatter" name="numpy.ndarray.__setitem__:axis" time="2.642573">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.put_along_axis" name="numpy.put_along_axis" time="3.452180">
+    <testcase classname="numpy.cpu.eager.put_along_axis" name="numpy.put_along_axis" time="2.389755">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter_nd" name="numpy.ndarray.__setitem__" time="3.284424">
+    <testcase classname="numpy.cpu.eager.scatter_nd" name="numpy.ndarray.__setitem__" time="2.283416">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter_nd" name="numpy.ufunc.at" time="6.299766">
+    <testcase classname="numpy.cpu.eager.scatter_nd" name="numpy.ufunc.at" time="4.570946">
       <system-out>4,800 cases checked
 
 numpy 2.4.6 · numpy.ufunc.at · wrong value · 9fd53b (known)
@@ -84,7 +84,7 @@ known      On 1-d data, values that must broadcast against a multi-dimensional i
            their end. Seen in 2.4.6.
 python reproducers/9fd53b.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter" name="numpy.ufunc.at:axis" time="3.030201">
+    <testcase classname="numpy.cpu.eager.scatter" name="numpy.ufunc.at:axis" time="2.274340">
       <system-out>1,200 cases checked
 
 numpy 2.4.6 · numpy.ufunc.at · wrong value · 9fd53b (known)
@@ -98,33 +98,36 @@ known      On 1-d data, values that must broadcast against a multi-dimensional i
            their end. Seen in 2.4.6.
 python reproducers/9fd53b.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.subscript" name="numpy.ndarray.__getitem__:key" time="3.864374">
+    <testcase classname="numpy.cpu.eager.subscript" name="numpy.ndarray.__getitem__:key" time="6.233278">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.subscript" name="numpy.ndarray.__setitem__:key" time="3.495217">
+    <testcase classname="numpy.cpu.eager.subscript" name="numpy.ndarray.__setitem__:key" time="6.906398">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.boolean_mask" name="numpy.compress" time="0.583320">
+    <testcase classname="numpy.cpu.eager.boolean_mask" name="numpy.compress" time="1.142460">
       <system-out>600 cases checked</system-out>
     </testcase>
+    <testcase classname="numpy.cpu.eager.program" name="numpy.program" time="2.281596">
+      <system-out>1,200 cases checked</system-out>
+    </testcase>
   </testsuite>
-  <testsuite name="torch 2.13.0+cpu" tests="48" failures="0" errors="0" skipped="0" time="185.364">
+  <testsuite name="torch 2.13.0+cpu" tests="49" failures="0" errors="0" skipped="0" time="209.592">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="torch.cpu.eager.take" name="torch.index_select" time="3.542457">
+    <testcase classname="torch.cpu.eager.take" name="torch.index_select" time="2.356329">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take" name="torch.index_select:out" time="1.995975">
+    <testcase classname="torch.cpu.eager.take" name="torch.index_select:out" time="0.809129">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take" name="torch.take" time="5.499324">
+    <testcase classname="torch.cpu.eager.take" name="torch.take" time="2.893223">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take" name="torch.take:out" time="1.395267">
+    <testcase classname="torch.cpu.eager.take" name="torch.take:out" time="0.774365">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.gather" time="8.547312">
+    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.gather" time="5.008773">
       <system-out>3,000 cases checked
 
 torch 2.13.0+cpu · torch.gather · wrong value · 442ab4 (known)
@@ -156,7 +159,7 @@ known      The fast path for an expanded index assumes that all operands have ro
            length. Seen in 2.13.0.
 python reproducers/e8a046.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.gather:out" time="2.466066">
+    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.gather:out" time="1.198786">
       <system-out>750 cases checked
 
 torch 2.13.0+cpu · torch.gather · wrong value · 442ab4 (known)
@@ -171,7 +174,7 @@ known      With an expanded int32 index, the fast path of gather takes the same 
            The derivatives of the scatters go through it. Seen in 2.13.0.
 python reproducers/442ab4.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.take_along_dim" time="4.946553">
+    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.take_along_dim" time="2.892217">
       <system-out>3,000 cases checked
 
 torch 2.13.0+cpu · torch.take_along_dim · accepts invalid input · 8550f5 (known)
@@ -181,11 +184,11 @@ result     got [2.]
 note       no error was raised
 also in    torch.take_along_dim:out
 known      Its docs refer to NumPy, which raises for an index outside the axis, but it takes the
-           index modulo the length. Seen in 2.13.0.
+           index modulo the length. Seen in 2.11.0, 2.13.0.
            https://github.com/pytorch/pytorch/issues/196106
 python reproducers/8550f5.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.take_along_dim:out" time="2.476651">
+    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.take_along_dim:out" time="1.059597">
       <system-out>750 cases checked
 
 torch 2.13.0+cpu · torch.take_along_dim · accepts invalid input · 8550f5 (known)
@@ -195,17 +198,17 @@ result     got [2.]
 note       no error was raised
 also in    torch.take_along_dim:out
 known      Its docs refer to NumPy, which raises for an index outside the axis, but it takes the
-           index modulo the length. Seen in 2.13.0.
+           index modulo the length. Seen in 2.11.0, 2.13.0.
            https://github.com/pytorch/pytorch/issues/196106
 python reproducers/8550f5.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.gather_nd" name="torch.Tensor.__getitem__" time="4.938620">
+    <testcase classname="torch.cpu.eager.gather_nd" name="torch.Tensor.__getitem__" time="4.346490">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter" time="7.377395">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter" time="5.283999">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_" time="4.042780">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_" time="2.557807">
       <system-out>750 cases checked
 
 torch 2.13.0+cpu · torch.gather · wrong value · 442ab4 (known)
@@ -220,13 +223,13 @@ known      With an expanded int32 index, the fast path of gather takes the same 
            The derivatives of the scatters go through it. Seen in 2.13.0.
 python reproducers/442ab4.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter:out" time="1.832132">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter:out" time="1.542811">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter:scalar" time="2.204461">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter:scalar" time="2.552730">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_add" time="11.746406">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_add" time="10.608148">
       <system-out>3,000 cases checked
 
 torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
@@ -246,7 +249,7 @@ known      The fast path for an expanded index assumes that all operands have ro
            length. Seen in 2.13.0.
 python reproducers/e8a046.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_add_" time="2.720734">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_add_" time="3.842600">
       <system-out>750 cases checked
 
 torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
@@ -266,7 +269,7 @@ known      The fast path for an expanded index assumes that all operands have ro
            length. Seen in 2.13.0.
 python reproducers/e8a046.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_add:out" time="5.192330">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_add:out" time="6.969780">
       <system-out>750 cases checked
 
 torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
@@ -286,7 +289,7 @@ known      The fast path for an expanded index assumes that all operands have ro
            length. Seen in 2.13.0.
 python reproducers/e8a046.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_reduce" time="8.847137">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_reduce" time="10.851028">
       <system-out>6,000 cases checked
 
 torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
@@ -314,7 +317,7 @@ result     expected [1.5+1.5j, -inf-107.25j]   got [1.5+1.5j, -inf+nanj]
 also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.index_reduce:out,
            torch.scatter_reduce:out
 known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
-           no index points. Seen in 2.13.0.
+           no index points. Seen in 2.11.0, 2.13.0.
 python reproducers/7cb57a.py
 
 torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · 712abc (known)
@@ -324,7 +327,7 @@ with       updates_fit=corner
 d/updates  expected [2., 0.]   got [2., 1.5]
 also in    torch.Tensor.scatter_reduce_
 known      Backward is documented as unsupported for a src larger than the index, but prod returns a
-           wrong gradient and no error. Seen in 2.13.0.
+           wrong gradient and no error. Seen in 2.11.0, 2.13.0.
            https://github.com/pytorch/pytorch/issues/188843
 python reproducers/712abc.py
 
@@ -335,7 +338,7 @@ with       reduce=max, include_self=False
 d/updates  expected [1.]   got [0.5]
 also in    torch.Tensor.index_reduce_, torch.Tensor.scatter_reduce_, torch.index_reduce
 known      With include_self=False, an excluded element that equals the result still takes a share
-           of the gradient. Seen in 2.13.0.
+           of the gradient. Seen in 2.11.0, 2.13.0.
 python reproducers/d0a782.py
 
 torch 2.13.0+cpu · torch.scatter_reduce · wrong forward-mode derivative · faa6fd (known)
@@ -343,10 +346,10 @@ when       reduce=mul
 data [2.]   indices [0]   updates [3.]
 tangent    expected [13.]   got [0.]
 known      The forward-mode derivative of prod is not implemented, and comes back as zero with no
-           error. Seen in 2.13.0.
+           error. Seen in 2.11.0, 2.13.0.
 python reproducers/faa6fd.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_reduce_" time="7.978174">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_reduce_" time="12.549129">
       <system-out>1,500 cases checked
 
 torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
@@ -374,7 +377,7 @@ result     expected [1.5+1.5j, -inf-107.25j]   got [1.5+1.5j, -inf+nanj]
 also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.index_reduce:out,
            torch.scatter_reduce:out
 known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
-           no index points. Seen in 2.13.0.
+           no index points. Seen in 2.11.0, 2.13.0.
 python reproducers/7cb57a.py
 
 torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · 712abc (known)
@@ -384,7 +387,7 @@ with       updates_fit=corner
 d/updates  expected [2., 0.]   got [2., 1.5]
 also in    torch.Tensor.scatter_reduce_
 known      Backward is documented as unsupported for a src larger than the index, but prod returns a
-           wrong gradient and no error. Seen in 2.13.0.
+           wrong gradient and no error. Seen in 2.11.0, 2.13.0.
            https://github.com/pytorch/pytorch/issues/188843
 python reproducers/712abc.py
 
@@ -395,7 +398,7 @@ with       reduce=max, include_self=False
 d/updates  expected [1.]   got [0.5]
 also in    torch.Tensor.index_reduce_, torch.Tensor.scatter_reduce_, torch.index_reduce
 known      With include_self=False, an excluded element that equals the result still takes a share
-           of the gradient. Seen in 2.13.0.
+           of the gradient. Seen in 2.11.0, 2.13.0.
 python reproducers/d0a782.py
 
 torch 2.13.0+cpu · torch.index_reduce · wrong second-order derivative · f6169e (known)
@@ -404,7 +407,7 @@ data [nan]   indices [0]   updates [2.]   cotangent [1.]
 tangent    expected [5.]   got [nan]
 also in    torch.Tensor.scatter_reduce_
 known      An excluded NaN or infinity in the input leaks into the double backward of prod. Seen in
-           2.13.0.
+           2.11.0, 2.13.0.
 python reproducers/f6169e.py
 
 torch 2.13.0+cpu · torch.Tensor.scatter_reduce_ · wrong gradient · 49f212 (known)
@@ -424,10 +427,10 @@ data [[3.]]   indices [[0]]   updates [[2.], [3.]]   cotangent [[1.]]
 with       axis=1, updates_fit=corner
 d/updates  expected [[0.], [0.]]   got [[0.], [1.]]
 known      For a src larger than the index, amax and amin give the gradient to unused elements that
-           equal the result, and no error. Seen in 2.13.0.
+           equal the result, and no error. Seen in 2.11.0, 2.13.0.
 python reproducers/f261fc.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_reduce:out" time="3.776839">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_reduce:out" time="5.763208">
       <system-out>1,500 cases checked
 
 torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
@@ -455,37 +458,37 @@ result     expected [1.5+1.5j, -inf-107.25j]   got [1.5+1.5j, -inf+nanj]
 also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.index_reduce:out,
            torch.scatter_reduce:out
 known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
-           no index points. Seen in 2.13.0.
+           no index points. Seen in 2.11.0, 2.13.0.
 python reproducers/7cb57a.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.index_put" time="3.393552">
+    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.index_put" time="5.239805">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.Tensor.index_put_" time="1.396064">
+    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.Tensor.index_put_" time="1.865155">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.Tensor.__setitem__" time="1.221526">
+    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.Tensor.__setitem__" time="1.717594">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.put" time="2.424896">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.put" time="3.305846">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.put_" time="1.212476">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.put_" time="2.136599">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add" time="3.234401">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add" time="4.655839">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_add_" time="1.232168">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_add_" time="1.954803">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add:alpha" time="6.969616">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add:alpha" time="3.253015">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add:out" time="1.073422">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add:out" time="1.799559">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_reduce" time="11.292645">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_reduce" time="17.751788">
       <system-out>3,000 cases checked
 
 torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
@@ -496,7 +499,7 @@ result     expected [1.5+1.5j, -inf-107.25j]   got [1.5+1.5j, -inf+nanj]
 also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.index_reduce:out,
            torch.scatter_reduce:out
 known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
-           no index points. Seen in 2.13.0.
+           no index points. Seen in 2.11.0, 2.13.0.
 python reproducers/7cb57a.py
 
 torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · d0a782 (known)
@@ -506,7 +509,7 @@ with       reduce=max, include_self=False
 d/updates  expected [1.]   got [0.5]
 also in    torch.Tensor.index_reduce_, torch.Tensor.scatter_reduce_, torch.index_reduce
 known      With include_self=False, an excluded element that equals the result still takes a share
-           of the gradient. Seen in 2.13.0.
+           of the gradient. Seen in 2.11.0, 2.13.0.
 python reproducers/d0a782.py
 
 torch 2.13.0+cpu · torch.index_reduce · wrong gradient · 74fc24 (known)
@@ -518,7 +521,7 @@ with       bfloat16 data
 d/data     expected [0.003829956]   got [0.00390625]
 also in    torch.Tensor.index_reduce_, torch.index_reduce:out
 known      The count of a mean is kept in the dtype of the data, where it stops growing at 256 or
-           2048. Seen in 2.13.0.
+           2048. Seen in 2.11.0, 2.13.0.
 python reproducers/74fc24.py
 
 torch 2.13.0+cpu · torch.index_reduce · gradient raises · e62524 (known)
@@ -528,7 +531,7 @@ with       reduce=mul, int32 indices
 error      IndexError: index_fill_(): Expected dtype int64 for index.
 also in    torch.Tensor.index_reduce_
 known      The docs allow an int32 index, but the backward pass hands it to index_fill, which
-           refuses it. Seen in 2.13.0.
+           refuses it. Seen in 2.11.0, 2.13.0.
 python reproducers/e62524.py
 
 torch 2.13.0+cpu · torch.index_reduce · wrong second-order derivative · f6169e (known)
@@ -537,10 +540,10 @@ data [nan]   indices [0]   updates [2.]   cotangent [1.]
 tangent    expected [5.]   got [nan]
 also in    torch.Tensor.scatter_reduce_
 known      An excluded NaN or infinity in the input leaks into the double backward of prod. Seen in
-           2.13.0.
+           2.11.0, 2.13.0.
 python reproducers/f6169e.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_reduce_" time="6.600851">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_reduce_" time="10.424798">
       <system-out>750 cases checked
 
 torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · d0a782 (known)
@@ -550,7 +553,7 @@ with       reduce=max, include_self=False
 d/updates  expected [1.]   got [0.5]
 also in    torch.Tensor.index_reduce_, torch.Tensor.scatter_reduce_, torch.index_reduce
 known      With include_self=False, an excluded element that equals the result still takes a share
-           of the gradient. Seen in 2.13.0.
+           of the gradient. Seen in 2.11.0, 2.13.0.
 python reproducers/d0a782.py
 
 torch 2.13.0+cpu · torch.index_reduce · wrong gradient · 74fc24 (known)
@@ -562,7 +565,7 @@ with       bfloat16 data
 d/data     expected [0.003829956]   got [0.00390625]
 also in    torch.Tensor.index_reduce_, torch.index_reduce:out
 known      The count of a mean is kept in the dtype of the data, where it stops growing at 256 or
-           2048. Seen in 2.13.0.
+           2048. Seen in 2.11.0, 2.13.0.
 python reproducers/74fc24.py
 
 torch 2.13.0+cpu · torch.index_reduce · gradient raises · e62524 (known)
@@ -572,7 +575,7 @@ with       reduce=mul, int32 indices
 error      IndexError: index_fill_(): Expected dtype int64 for index.
 also in    torch.Tensor.index_reduce_
 known      The docs allow an int32 index, but the backward pass hands it to index_fill, which
-           refuses it. Seen in 2.13.0.
+           refuses it. Seen in 2.11.0, 2.13.0.
 python reproducers/e62524.py
 
 torch 2.13.0+cpu · torch.Tensor.index_reduce_ · rejects valid input · e797f4 (known)
@@ -599,7 +602,7 @@ known      The complex gradient of prod is not conjugated. The in-place overload
            silently, where the others refuse. Seen in 2.13.0.
 python reproducers/49f212.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_reduce:out" time="3.785020">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_reduce:out" time="5.549892">
       <system-out>750 cases checked
 
 torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
@@ -610,7 +613,7 @@ result     expected [1.5+1.5j, -inf-107.25j]   got [1.5+1.5j, -inf+nanj]
 also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.index_reduce:out,
            torch.scatter_reduce:out
 known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
-           no index points. Seen in 2.13.0.
+           no index points. Seen in 2.11.0, 2.13.0.
 python reproducers/7cb57a.py
 
 torch 2.13.0+cpu · torch.index_reduce · wrong gradient · 74fc24 (known)
@@ -622,7 +625,7 @@ with       bfloat16 data
 d/data     expected [0.003829956]   got [0.00390625]
 also in    torch.Tensor.index_reduce_, torch.index_reduce:out
 known      The count of a mean is kept in the dtype of the data, where it stops growing at 256 or
-           2048. Seen in 2.13.0.
+           2048. Seen in 2.11.0, 2.13.0.
 python reproducers/74fc24.py
 
 torch 2.13.0+cpu · torch.Tensor.index_reduce_ · rejects valid input · e797f4 (known)
@@ -639,16 +642,16 @@ known      A half-precision product of slices trips an internal assert that asks
            Seen in 2.13.0.
 python reproducers/e797f4.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_copy" time="2.788352">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_copy" time="3.178902">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_copy_" time="1.153292">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_copy_" time="2.330529">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_copy:out" time="0.933658">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_copy:out" time="1.573298">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_fill" time="3.834149">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_fill" time="5.675786">
       <system-out>3,000 cases checked
 
 torch 2.13.0+cpu · torch.index_fill · gradient raises · d911ce (known)
@@ -658,10 +661,10 @@ with       updates_fit=broadcast
 error      IndexError: index out of range in self
 also in    torch.Tensor.index_fill_
 known      The forward pass wraps a negative index, and the gradient of the value then refuses it.
-           Seen in 2.13.0.
+           Seen in 2.11.0, 2.13.0.
 python reproducers/d911ce.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_fill_" time="1.768995">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_fill_" time="2.279819">
       <system-out>750 cases checked
 
 torch 2.13.0+cpu · torch.index_fill · gradient raises · d911ce (known)
@@ -671,13 +674,13 @@ with       updates_fit=broadcast
 error      IndexError: index out of range in self
 also in    torch.Tensor.index_fill_
 known      The forward pass wraps a negative index, and the gradient of the value then refuses it.
-           Seen in 2.13.0.
+           Seen in 2.11.0, 2.13.0.
 python reproducers/d911ce.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_fill:scalar" time="1.125162">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_fill:scalar" time="1.978270">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.subscript" name="torch.Tensor.__getitem__:key" time="6.498328">
+    <testcase classname="torch.cpu.eager.subscript" name="torch.Tensor.__getitem__:key" time="10.975035">
       <system-out>3,000 cases checked
 
 torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · 70572c (known)
@@ -691,7 +694,7 @@ also in    torch.Tensor.__setitem__:key
 agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
            numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__
 known      A nested list as the whole key is read as a tuple of lists, which torch itself calls
-           deprecated. Seen in 2.13.0.
+           deprecated. Seen in 2.11.0, 2.13.0.
 python reproducers/70572c.py
 
 torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · f22024 (known)
@@ -704,23 +707,23 @@ also in    torch.Tensor.__setitem__:key
 agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
            numpy.ndarray.__getitem__:key
 known      Integers are applied before the arrays of a key, and an empty ... does not part them, so
-           the axes come in another order than in NumPy. Seen in 2.13.0.
+           the axes come in another order than in NumPy. Seen in 2.11.0, 2.13.0.
 python reproducers/f22024.py
 
 torch 2.13.0+cpu · torch.Tensor.__getitem__:key · rejects valid input · ad25a1 (known)
-when       index_dtype=int32, ... in the key, a Python list in the key, a mask of rank 2 or more
-data [[[2., 3., 4.], [5., 6., 7.]]]   i 0
-with       data[..., i, [[False, False, False], [False, True, False]]], int32 i
-result     expected [6.]
-error      IndexError: The shape of the mask [2, 3] at index 0 does not match the shape of the
-           indexed tensor [1, 3] at index 1
+when       index_dtype=int64, ... in the key, a Python list in the key, a mask of rank 2 or more
+data [[2., 3.]]
+with       data[..., [[False, True]]]
+result     expected [3.]
+error      IndexError: The shape of the mask [1, 2] at index 0 does not match the shape of the
+           indexed tensor [1, 2] at index 1
 also in    torch.Tensor.__setitem__:key
 agree with the spec: numpy.ndarray.__getitem__:key
 known      A nested list of booleans counts as one axis when the other items of the key are placed.
-           Seen in 2.13.0.
+           Seen in 2.11.0, 2.13.0.
 python reproducers/ad25a1.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.subscript" name="torch.Tensor.__setitem__:key" time="11.620814">
+    <testcase classname="torch.cpu.eager.subscript" name="torch.Tensor.__setitem__:key" time="15.819408">
       <system-out>3,000 cases checked
 
 torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · 70572c (known)
@@ -734,7 +737,7 @@ also in    torch.Tensor.__setitem__:key
 agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
            numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__
 known      A nested list as the whole key is read as a tuple of lists, which torch itself calls
-           deprecated. Seen in 2.13.0.
+           deprecated. Seen in 2.11.0, 2.13.0.
 python reproducers/70572c.py
 
 torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · f22024 (known)
@@ -747,53 +750,65 @@ also in    torch.Tensor.__setitem__:key
 agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
            numpy.ndarray.__getitem__:key
 known      Integers are applied before the arrays of a key, and an empty ... does not part them, so
-           the axes come in another order than in NumPy. Seen in 2.13.0.
+           the axes come in another order than in NumPy. Seen in 2.11.0, 2.13.0.
 python reproducers/f22024.py
 
 torch 2.13.0+cpu · torch.Tensor.__getitem__:key · rejects valid input · ad25a1 (known)
-when       index_dtype=int32, ... in the key, a Python list in the key, a mask of rank 2 or more
-data [[[2., 3., 4.], [5., 6., 7.]]]   i 0
-with       data[..., i, [[False, False, False], [False, True, False]]], int32 i
-result     expected [6.]
-error      IndexError: The shape of the mask [2, 3] at index 0 does not match the shape of the
-           indexed tensor [1, 3] at index 1
+when       index_dtype=int64, ... in the key, a Python list in the key, a mask of rank 2 or more
+data [[2., 3.]]
+with       data[..., [[False, True]]]
+result     expected [3.]
+error      IndexError: The shape of the mask [1, 2] at index 0 does not match the shape of the
+           indexed tensor [1, 2] at index 1
 also in    torch.Tensor.__setitem__:key
 agree with the spec: numpy.ndarray.__getitem__:key
 known      A nested list of booleans counts as one axis when the other items of the key are placed.
-           Seen in 2.13.0.
-python reproducers/ad25a1.py</system-out>
+           Seen in 2.11.0, 2.13.0.
+python reproducers/ad25a1.py
+
+torch 2.13.0+cpu · torch.Tensor.__setitem__:key · rejects valid input · 1c69b0 (known)
+when       access=fill, dtype=uint64, a value that a narrower dtype cannot hold
+data [2]   updates 16676384034961244235
+with       data[()], uint64 data
+result     expected [16676384034961244235]
+error      ValueError: Overflow when unpacking long long
+agree with the spec: numpy.ndarray.__setitem__:key
+known      A Python integer past the range of int64 cannot be written into a uint64 tensor. Seen in
+           2.11.0, 2.13.0.
+python reproducers/1c69b0.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_select" name="torch.masked_select" time="0.962434">
+    <testcase classname="torch.cpu.eager.masked_select" name="torch.masked_select" time="1.165011">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_fill" name="torch.masked_fill" time="1.237144">
+    <testcase classname="torch.cpu.eager.masked_fill" name="torch.masked_fill" time="1.373878">
       <system-out>900 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_fill" name="torch.Tensor.masked_fill_" time="0.412832">
+    <testcase classname="torch.cpu.eager.masked_fill" name="torch.Tensor.masked_fill_" time="0.444972">
       <system-out>225 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_fill" name="torch.masked_fill:scalar" time="0.428599">
+    <testcase classname="torch.cpu.eager.masked_fill" name="torch.masked_fill:scalar" time="0.463086">
       <system-out>225 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_scatter" name="torch.masked_scatter" time="1.237810">
+    <testcase classname="torch.cpu.eager.masked_scatter" name="torch.masked_scatter" time="1.282351">
       <system-out>900 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_scatter" name="torch.Tensor.masked_scatter_" time="0.417175">
+    <testcase classname="torch.cpu.eager.masked_scatter" name="torch.Tensor.masked_scatter_" time="0.375289">
       <system-out>225 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.embedding" name="torch.nn.functional.embedding" time="1.510754">
+    <testcase classname="torch.cpu.eager.embedding" name="torch.nn.functional.embedding" time="1.482194">
       <system-out>900 cases checked
 
 torch 2.13.0+cpu · torch.nn.functional.embedding · gradient raises · e54cbc (known)
 when       sparse=True, a single index or tuple with no axis of its own, a padding_idx
-data [[2.], [3.]]   indices 0   cotangent [1.]
-with       padding_idx=1
+data [[2.], [3.]]   indices 1   cotangent [1.]
+with       padding_idx=0
 error      IndexError: too many indices for tensor of dimension 0 (got 1)
 agree with the spec: paddle.nn.functional.embedding
-known      The sparse gradient of a 0-d index raises if there is a padding_idx. Seen in 2.13.0.
+known      The sparse gradient of a 0-d index raises if there is a padding_idx. Seen in 2.11.0,
+           2.13.0.
 python reproducers/e54cbc.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.embedding_bag" name="torch.nn.functional.embedding_bag" time="4.506906">
+    <testcase classname="torch.cpu.eager.embedding_bag" name="torch.nn.functional.embedding_bag" time="5.762426">
       <system-out>2,100 cases checked
 
 torch 2.13.0+cpu · torch.nn.functional.embedding_bag · wrong value · 53274f (known)
@@ -801,7 +816,7 @@ when       reduce=max, sparse=False, a segment or bag of two or more items, a Na
 data [[nan], [2.]]   indices [1, 0]   offsets [0, 2]
 result     expected [[nan]]   got [[2.]]
 known      A NaN is lost unless it comes first in its bag, although the docs equate this mode with
-           torch.max. Seen in 2.13.0.
+           torch.max. Seen in 2.11.0, 2.13.0.
 python reproducers/53274f.py
 
 torch 2.13.0+cpu · torch.nn.functional.embedding_bag · rejects valid input · bd5748 (known)
@@ -810,29 +825,37 @@ data [[2.]]   indices &lt;empty, shape (1, 0)&gt;
 with       reduce=add
 result     expected [[0.]]
 error      RuntimeError: step must be nonzero
-known      Bags of length 0 raise when they are given as rows. Seen in 2.13.0.
+known      Bags of length 0 raise when they are given as rows. Seen in 2.11.0, 2.13.0.
 python reproducers/bd5748.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.segment_reduce" name="torch.segment_reduce" time="9.564220">
+    <testcase classname="torch.cpu.eager.segment_reduce" name="torch.segment_reduce" time="8.476953">
       <system-out>2,100 cases checked
 
 torch 2.13.0+cpu · torch.segment_reduce · crash · a28c9c (known)
-when       reduce=max, indices whose shape does not match
-data [[2.], [3.]]   offsets [[0, 0, 0]]
+when       reduce=max, indices whose shape does not match, a negative value
+data [[-196.], [-193.], [152.5]]   offsets [[0, 3, 5], [0, 2, 5]]
 with       axis=1
 note       the process died: Segmentation fault
 known      Boundaries that do not fit the data are not checked, and lead outside it. Seen in 2.13.0.
 python reproducers/a28c9c.py
 
+torch 2.13.0+cpu · torch.segment_reduce · wrong value · e6ec39 (known)
+when       data transposed
+data [[2.], [3.]]   offsets [[0, 1], [0, 1]]
+with       axis=1, reduce=add, data transposed
+result     expected [[2.], [3.]]   got [[2.], [0.]]
+known      The kernel trusts the stride of an axis of length 1, which may be anything in a view, and
+           so reads the wrong memory. Seen in 2.11.0, 2.13.0.
+python reproducers/e6ec39.py
+
 torch 2.13.0+cpu · torch.segment_reduce · rejects valid input · aaac42 (known)
 when       boundaries=lengths, an empty operand
-data []   lengths []
-with       reduce=add
-result     expected []
+data &lt;empty, shape (0, 1)&gt;   lengths &lt;empty, shape (0, 1)&gt;
+with       axis=1, reduce=add
+result     expected &lt;empty, shape (0, 1)&gt;
 error      RuntimeError: min(): Expected reduction dim to be specified for input.numel() == 0.
            Specify the reduction dim with the 'dim' argument.
-agree with the spec: tf.math.segment
-known      The check of the lengths raises if there are none. Seen in 2.13.0.
+known      The check of the lengths raises if there are none. Seen in 2.11.0, 2.13.0.
 python reproducers/aaac42.py
 
 torch 2.13.0+cpu · torch.segment_reduce · wrong gradient · 0b08ee (known)
@@ -843,24 +866,27 @@ d/data     expected [-0.5, -0.5]   got [-1., -1.]
 note       tied elements may split their gradient in any way that adds up to -1
 agree with the spec: tf.math.segment
 known      Tied elements share their gradient only if it is positive. Each gets the whole of a
-           negative one. Seen in 2.13.0.
+           negative one. Seen in 2.11.0, 2.13.0.
 python reproducers/0b08ee.py</system-out>
     </testcase>
+    <testcase classname="torch.cpu.eager.program" name="torch.program" time="1.439689">
+      <system-out>1,200 cases checked</system-out>
+    </testcase>
   </testsuite>
-  <testsuite name="tensorflow 2.22.1" tests="23" failures="0" errors="0" skipped="0" time="129.547">
+  <testsuite name="tensorflow 2.22.1" tests="24" failures="0" errors="0" skipped="0" time="191.685">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="tensorflow.cpu.eager.take" name="tf.gather" time="3.279279">
+    <testcase classname="tensorflow.cpu.eager.take" name="tf.gather" time="4.710890">
       <system-out>600 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.take" name="tf.experimental.numpy.take" time="3.654396">
+    <testcase classname="tensorflow.cpu.eager.take" name="tf.experimental.numpy.take" time="4.774734">
       <system-out>600 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.take_along_axis" name="tf.experimental.numpy.take_along_axis" time="11.003210">
+    <testcase classname="tensorflow.cpu.eager.take_along_axis" name="tf.experimental.numpy.take_along_axis" time="15.390850">
       <system-out>600 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.gather_nd" name="tf.gather_nd" time="4.819125">
+    <testcase classname="tensorflow.cpu.eager.gather_nd" name="tf.gather_nd" time="7.833343">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.gather_nd · rejects valid input · dc0e86 (known)
@@ -901,7 +927,7 @@ known      The forward pass takes a single index tuple, and the backward pass ra
            2.22.1.   https://github.com/tensorflow/tensorflow/issues/56628
 python reproducers/b11f8f.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.scatter_nd" time="4.436808">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.scatter_nd" time="6.568181">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -945,7 +971,7 @@ agree with the spec: numpy.ufunc.at
 known      Its docs list int16 indices, for which there is no kernel. Seen in 2.22.1.
 python reproducers/3290b0.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_update" time="3.113350">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_update" time="4.857963">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -977,7 +1003,7 @@ known      The scatters refuse empty data even where every index is valid and th
            So does the gradient of gather_nd. Seen in 2.22.1.
 python reproducers/645040.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_add" time="3.525060">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_add" time="5.206629">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -1009,7 +1035,7 @@ known      The scatters refuse empty data even where every index is valid and th
            So does the gradient of gather_nd. Seen in 2.22.1.
 python reproducers/645040.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_min" time="3.849768">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_min" time="6.424021">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -1041,7 +1067,7 @@ known      The scatters refuse empty data even where every index is valid and th
            So does the gradient of gather_nd. Seen in 2.22.1.
 python reproducers/645040.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_max" time="3.451348">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_max" time="5.443623">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -1073,7 +1099,7 @@ known      The scatters refuse empty data even where every index is valid and th
            So does the gradient of gather_nd. Seen in 2.22.1.
 python reproducers/645040.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_sum" time="6.832906">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_sum" time="11.433005">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_sum · rejects valid input · 161e76 (known)
@@ -1089,7 +1115,7 @@ known      num_segments is cast to the dtype of the ids, so int16 ids, which the
            give the wrong shape with 32768 segments or more. Seen in 2.22.1.
 python reproducers/161e76.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_prod" time="7.356054">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_prod" time="12.168044">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_prod · wrong gradient · f885a2 (known)
@@ -1101,7 +1127,7 @@ known      The complex gradient is not conjugated, unlike those of tf.multiply a
            Seen in 2.22.1.
 python reproducers/f885a2.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_min" time="8.110293">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_min" time="13.152213">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_min · wrong value · 6c267d (known)
@@ -1126,7 +1152,7 @@ known      The gradient divides by the number of winners, which is zero in an em
            differentiating it gives NaN there. Seen in 2.22.1.
 python reproducers/b58442.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_max" time="8.043227">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_max" time="13.337461">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_min · wrong value · 6c267d (known)
@@ -1151,7 +1177,7 @@ known      The gradient divides by the number of winners, which is zero in an em
            differentiating it gives NaN there. Seen in 2.22.1.
 python reproducers/b58442.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_mean" time="17.060672">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_mean" time="19.077856">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_mean · wrong value · a29d99 (known)
@@ -1190,7 +1216,7 @@ known      Its docs allow complex data, but it takes the maximum of a count that
            dtype. Seen in 2.22.1.
 python reproducers/b14429.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.Variable.scatter" time="4.574335">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.Variable.scatter" time="4.846923">
       <system-out>420 cases checked
 
 tensorflow 2.22.1 · tf.Variable.scatter · accepts invalid input · ae5857 (known)
@@ -1199,13 +1225,13 @@ data [[[2.], [3.]]]
 indices [[[0, 0], [0, 0], [0, 0]], [[0, 0], [0, 0], [0, 0]], [[0, 0], [0, 0], [0, 0]]]
 updates [[[[[1.]], [[1.]]], [[[1.]], [[1.]]], [[[1.]], ... &lt;shape (3, 3, 2, 1, 1)&gt;
 with       reduce=add, alpha=-1
-result     got [[[-16.], [-3.93176e+18]]]
+result     got [[[-16.], [11998800.]]]
 note       no error was raised
 known      Only the number of axes and the divisibility of the updates are checked, so those of
            another shape are accepted, and read past their end. Seen in 2.22.1.
 python reproducers/ae5857.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.Variable.scatter_nd" time="3.996129">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.Variable.scatter_nd" time="4.171458">
       <system-out>420 cases checked
 
 tensorflow 2.22.1 · tf.Variable.scatter_nd · rejects valid input · ffea22 (known)
@@ -1222,11 +1248,11 @@ known      A valid index into empty data is refused, as by tf.tensor_scatter_nd_
            2.22.1.
 python reproducers/ffea22.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.Tensor.__getitem__" time="2.313337">
+    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.Tensor.__getitem__" time="2.502811">
       <system-out>420 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.experimental.numpy.ndarray.__getitem__" time="9.789296">
-      <system-out>420 cases checked
+    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.experimental.numpy.ndarray.__getitem__" time="28.760099">
+      <system-out>1,680 cases checked
 
 tensorflow 2.22.1 · tf.experimental.numpy.ndarray.__getitem__ · wrong shape · 6e9b3a (known)
 when       arrays that only an integer or an empty ... moves to the front
@@ -1252,10 +1278,22 @@ agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
 known      A nested list as the whole key is read as a tuple of lists. Seen in 2.22.1.
 python reproducers/e8154e.py
 
+tensorflow 2.22.1 · tf.experimental.numpy.ndarray.__getitem__ · rejects valid input · 7cb90f (known)
+when       empty indices, an index array in the key, a Python list in the key
+data [2.]
+with       data[[]]
+result     expected []
+error      IndexError: only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and
+           integer or boolean arrays are valid indices, got []
+agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
+           numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__, torch.Tensor.__getitem__:key
+known      An empty list is refused as an index. Seen in 2.22.1.
+python reproducers/7cb90f.py
+
 tensorflow 2.22.1 · tf.experimental.numpy.ndarray.__getitem__ · rejects valid input · a417df (known)
 when       a slice that selects nothing, arrays with other axes between them
-data [[[2.]]]   i [0]   j [0]
-with       data[i, 1:, j]
+data [[[2.], [3.]]]   i [0]   j [0]
+with       data[i, 2:, j]
 result     expected &lt;empty, shape (1, 0)&gt;
 error      InvalidArgumentError: {{function_node
            __wrapped__GatherNd_device_/job:localhost/replica:0/task:0/device:CPU:0}} Requested more
@@ -1263,21 +1301,34 @@ error      InvalidArgumentError: {{function_node
 agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
            torch.Tensor.__getitem__:key
 known      It is built on tf.gather_nd, which refuses a valid index into empty data. Seen in 2.22.1.
-python reproducers/a417df.py</system-out>
+python reproducers/a417df.py
+
+tensorflow 2.22.1 · tf.experimental.numpy.ndarray.__getitem__ · gradient raises · d0d1b3 (known)
+when       axes before the indexed one, empty indices, a slice that selects nothing
+data [[2.]]   cotangent &lt;empty, shape (0, 0)&gt;   i []
+with       data[1:, i]
+error      InvalidArgumentError: {{function_node
+           __wrapped__UnsortedSegmentSum_device_/job:localhost/replica:0/task:0/device:CPU:0}}
+           data.shape = [1,0] does not start with segment_ids.shape = [0] [Op:UnsortedSegmentSum]
+           name:
+agree with the spec: torch.Tensor.__getitem__:key
+known      The gradient of an array or a mask that selects nothing raises if an earlier axis is
+           empty too. Seen in 2.22.1.
+python reproducers/d0d1b3.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.Variable.__getitem__.assign" time="3.029790">
+    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.Variable.__getitem__.assign" time="2.747955">
       <system-out>420 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.boolean_mask" name="tf.boolean_mask" time="2.181157">
+    <testcase classname="tensorflow.cpu.eager.boolean_mask" name="tf.boolean_mask" time="1.714544">
       <system-out>300 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.embedding" name="tf.nn.embedding_lookup" time="1.726964">
+    <testcase classname="tensorflow.cpu.eager.embedding" name="tf.nn.embedding_lookup" time="1.584480">
       <system-out>150 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.embedding_bag" name="tf.nn.embedding_lookup_sparse" time="5.587515">
+    <testcase classname="tensorflow.cpu.eager.embedding_bag" name="tf.nn.embedding_lookup_sparse" time="4.876357">
       <system-out>240 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.segment_reduce" name="tf.math.segment" time="7.813457">
+    <testcase classname="tensorflow.cpu.eager.segment_reduce" name="tf.math.segment" time="7.395425">
       <system-out>900 cases checked
 
 tensorflow 2.22.1 · tf.math.segment · wrong gradient · 80f6fc (known)
@@ -1298,12 +1349,15 @@ known      The gradient divides by the count of each segment, so its own derivat
            empty one. Seen in 2.22.1.
 python reproducers/df1e15.py</system-out>
     </testcase>
+    <testcase classname="tensorflow.cpu.eager.program" name="tf.program" time="2.705797">
+      <system-out>400 cases checked</system-out>
+    </testcase>
   </testsuite>
-  <testsuite name="paddle 3.3.1" tests="35" failures="0" errors="0" skipped="0" time="162.964">
+  <testsuite name="paddle 3.3.1" tests="36" failures="0" errors="0" skipped="0" time="167.805">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.take" time="3.664689">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.take" time="3.013149">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.take · accepts invalid input · b5a8ca (known)
@@ -1316,7 +1370,7 @@ known      An index below -n is wrapped twice and accepted, although mode 'raise
            Seen in 3.3.1.
 python reproducers/b5a8ca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.gather" time="3.331603">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.gather" time="2.668930">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.gather · wrong shape · 8e28f6 (known)
@@ -1342,10 +1396,10 @@ agree with the spec: mxnet.nd.take, tf.experimental.numpy.take, tf.gather
 known      With a 0-d index on a middle axis, most of the gradient is lost. Seen in 3.3.1.
 python reproducers/d7e060.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.gather:out" time="0.994882">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.gather:out" time="0.877679">
       <system-out>500 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.index_select" time="3.293114">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.index_select" time="2.848072">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.index_select · wrong gradient · b8f32a (known)
@@ -1370,7 +1424,7 @@ agree with the spec: mxnet.nd.take, numpy.ndarray.__getitem__:axis, numpy.take,
 known      The docs of index_select list float16, for which there is no CPU kernel. Seen in 3.3.1.
 python reproducers/b09dbf.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.index_select:out" time="1.249586">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.index_select:out" time="0.905783">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.index_select · refuses a documented dtype · b09dbf (known)
@@ -1387,7 +1441,7 @@ agree with the spec: mxnet.nd.take, numpy.ndarray.__getitem__:axis, numpy.take,
 known      The docs of index_select list float16, for which there is no CPU kernel. Seen in 3.3.1.
 python reproducers/b09dbf.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.take_along_axis" time="3.978959">
+    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.take_along_axis" time="3.395507">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.gather · wrong shape · 8e28f6 (known)
@@ -1418,7 +1472,7 @@ known      The docs of take_along_axis list float16 and bfloat16, for which ther
            Seen in 3.3.1.
 python reproducers/a74016.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.take_along_axis:out" time="1.299505">
+    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.take_along_axis:out" time="1.185184">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.gather · wrong shape · 8e28f6 (known)
@@ -1449,7 +1503,7 @@ known      The docs of take_along_axis list float16 and bfloat16, for which ther
            Seen in 3.3.1.
 python reproducers/a74016.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.index_sample" time="2.798582">
+    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.index_sample" time="2.637216">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.index_sample · refuses a documented dtype · 8f74cc (known)
@@ -1466,7 +1520,7 @@ known      The docs of index_sample list float16 and bfloat16, for which there i
            Seen in 3.3.1.
 python reproducers/8f74cc.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.gather_nd" name="paddle.gather_nd" time="3.933048">
+    <testcase classname="paddle.cpu.eager.gather_nd" name="paddle.gather_nd" time="3.609987">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.gather_nd · refuses a documented dtype · dd18af (known)
@@ -1482,7 +1536,7 @@ agree with the spec: mxnet.nd.gather_nd, numpy.ndarray.__getitem__, tf.gather_nd
 known      The docs of gather_nd list float16, for which there is no CPU kernel. Seen in 3.3.1.
 python reproducers/dd18af.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.put_along_axis" time="17.551264">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.put_along_axis" time="15.449584">
       <system-out>4,000 cases checked
 
 paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
@@ -1578,7 +1632,7 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.Tensor.put_along_axis_" time="8.887499">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.Tensor.put_along_axis_" time="7.290709">
       <system-out>1,000 cases checked
 
 paddle 3.3.1 · paddle.gather · wrong shape · 8e28f6 (known)
@@ -1673,7 +1727,7 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.put_along_axis:scalar" time="12.589570">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.put_along_axis:scalar" time="10.789728">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
@@ -1770,7 +1824,7 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.scatter_add" time="3.700390">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.scatter_add" time="3.188777">
       <system-out>1,000 cases checked
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 04b192 (known)
@@ -1809,7 +1863,7 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.scatter_reduce" time="6.765921">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.scatter_reduce" time="5.477024">
       <system-out>1,000 cases checked
 
 paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
@@ -1880,7 +1934,7 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.scatter" time="3.833361">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.scatter" time="3.636648">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.scatter · wrong gradient · 9a2dca (known)
@@ -1893,7 +1947,7 @@ known      The docs allow more updates than indices, but the gradient of the sur
            uninitialised memory. Seen in 3.3.1.
 python reproducers/9a2dca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.scatter_" time="1.633906">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.scatter_" time="1.529667">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.scatter · wrong gradient · 9a2dca (known)
@@ -1906,7 +1960,7 @@ known      The docs allow more updates than indices, but the gradient of the sur
            uninitialised memory. Seen in 3.3.1.
 python reproducers/9a2dca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add" time="3.751845">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add" time="3.484722">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.gather · wrong shape · 8e28f6 (known)
@@ -1935,7 +1989,7 @@ known      On empty data the backward pass fills the gradient of the data, even 
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add_" time="1.685688">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add_" time="1.449356">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.index_add · gradient raises · 33091f (known)
@@ -1951,7 +2005,7 @@ known      On empty data the backward pass fills the gradient of the data, even 
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add:alpha" time="1.811406">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add:alpha" time="1.481265">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.index_add · gradient raises · 33091f (known)
@@ -1967,13 +2021,13 @@ known      On empty data the backward pass fills the gradient of the data, even 
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_fill" time="3.337116">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_fill" time="3.239999">
       <system-out>2,000 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_fill_" time="1.349061">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_fill_" time="1.219026">
       <system-out>500 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.scatter_nd_add" time="4.300041">
+    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.scatter_nd_add" time="3.807496">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.scatter_nd_add · wrong shape · 73beca (known)
@@ -1989,7 +2043,7 @@ known      With empty indices it adds the updates to the data elementwise, which
            wrong shape. Its own docstring has such a case. Seen in 3.3.1.
 python reproducers/73beca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.scatter_nd" time="1.826840">
+    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.scatter_nd" time="1.718751">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.scatter_nd_add · wrong shape · 73beca (known)
@@ -2005,17 +2059,15 @@ known      With empty indices it adds the updates to the data elementwise, which
            wrong shape. Its own docstring has such a case. Seen in 3.3.1.
 python reproducers/73beca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.index_put" time="9.956679">
+    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.index_put" time="11.542585">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.index_put · wrong value · db77d7 (known)
-when       128 or more indices for one place, an operand or an axis of 32768 or more elements
-data [2+2j, 3+3j, 4+4j]   indices &lt;shape (49152, 1), in arrays/db77d7-6c2d-indices.npy&gt;
-updates &lt;shape (49152,), in arrays/db77d7-6c2d-updates.npy&gt;
-with       reduce=add, complex128 data
-result     expected [472147+472147j, 58529+58529j, 59152+59152j]
-           got [236870+236870j, 36697+36697j, 37582+37582j]
-flaky      shows in 3 of 24 runs
+when       128 or more indices for one place, an operand or an axis of 65536 or more elements
+data [[-10.75, 53.5]]   indices &lt;shape (65536, 1), in arrays/db77d7-c9c7-indices.npy&gt;
+updates &lt;shape (65536, 2), in arrays/db77d7-c9c7-updates.npy&gt;
+with       reduce=add
+result     expected [[-10427.5, 8086.5]]   got [[-12077.75, 9027.5]]
 known      With more than one OpenMP thread, accumulation is not atomic and loses updates. Seen in
            3.3.1.
 python reproducers/db77d7.py
@@ -2046,7 +2098,7 @@ known      On empty data the backward pass fills the gradient of the data, even 
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.index_put_" time="2.027039">
+    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.index_put_" time="2.103491">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.index_put · rejects valid input · 48e470 (known)
@@ -2075,15 +2127,15 @@ known      On empty data the backward pass fills the gradient of the data, even 
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.subscript" name="paddle.Tensor.__getitem__" time="11.814227">
+    <testcase classname="paddle.cpu.eager.subscript" name="paddle.Tensor.__getitem__" time="14.617578">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 0dd6ea (known)
 when       axes before the indexed one, data as a view
-data [[2.], [3.]]   i [0]
+data [[2., 3.]]   i [0]
 with       data[:, i], order=integers_first, data transposed
-result     expected [[2.], [3.]]   got [[2.]]
-note       expected shape (2, 1), got (1, 1)
+result     expected [[2.]]   got [[2.], [3.]]
+note       expected shape (1, 1), got (2, 1)
 agree with the spec: numpy.ndarray.__getitem__:key, torch.Tensor.__getitem__:key
 known      On data that is not contiguous, an array or a mask on a later axis is applied to the
            first one. Seen in 3.3.1.
@@ -2104,22 +2156,20 @@ python reproducers/119191.py
 paddle 3.3.1 · paddle.Tensor.__getitem__ · crash · 189583 (known)
 when       an index array in the key, a Python list in the key, more index components than the data
            has axes
-data [2.]   i [0]   j [0]
-with       data[i, :, j, [0], [0], [0], [0]], order=integers_first
+data [2.]
+with       data[:, [1, 1, 2], [0], [0], [0], [0], [0]], order=integers_first
 note       the process died: Aborted
+also in    paddle.Tensor.__setitem__
 known      Far more arrays than the data has axes overrun a buffer before their number is checked.
            Seen in 3.3.1.
 python reproducers/189583.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 41c179 (known)
 when       two or more arrays or masks, a mask of rank 2 or more
-data [[[[6.], [5.], [4.]], [[3.], [2.], [12.]]], [[[13.], [7.], [8.]], [[9.], [10.], [11.]]]]
-mask [[[True, True, False], [False, True, False]], [[True, True, False], [False, False, True]]]
-i [0, 0, 0, 0, 0, 0]
-with       data[mask, i], order=integers_first
-result     expected [6., 5., 2., 13., 7., 11.]
-           got [[[6.], [5.], [4.]], [[6.], [5.], [4.]], [[6.], ... &lt;shape (6, 3, 1)&gt;
-note       expected shape (6,), got (6, 3, 1)
+data [[[2.]]]   mask [False]   mask2 [[False]]
+with       data[mask, mask2], order=integers_first
+result     expected []   got &lt;empty, shape (0, 1)&gt;
+note       expected shape (0,), got (0, 1)
 also in    paddle.Tensor.__setitem__
 agree with the spec: numpy.ndarray.__getitem__:key, torch.Tensor.__getitem__:key
 known      A mask of rank 2 or more counts as one axis when the other items of the key are placed.
@@ -2127,11 +2177,11 @@ known      A mask of rank 2 or more counts as one axis when the other items of t
 python reproducers/41c179.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 56897a (known)
-when       None in the key, an array or a mask in the key
-data [2., 3.]   i [0]
+when       None in the key, an index array in the key
+data [2.]   i [0, 0]
 with       data[None, i], order=integers_first
-result     expected [[2.]]   got [[2., 3.]]
-note       expected shape (1, 1), got (1, 2)
+result     expected [[2., 2.]]   got [[2.], [2.]]
+note       expected shape (1, 2), got (2, 1)
 also in    paddle.Tensor.__setitem__
 agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
            numpy.ndarray.__getitem__:key, tf.experimental.numpy.ndarray.__getitem__,
@@ -2141,8 +2191,8 @@ python reproducers/56897a.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · df6778 (known)
 when       axes before the indexed one, empty indices
-data [[2., 3.]]   i []
-with       data[:, i], order=integers_first
+data [[2., 3.], [4., 5.]]   i []
+with       data[1:, i], order=integers_first
 result     expected &lt;empty, shape (1, 0)&gt;   got &lt;empty, shape (2, 0)&gt;
 note       expected shape (1, 0), got (2, 0)
 also in    paddle.Tensor.__setitem__
@@ -2153,10 +2203,11 @@ known      When a later axis is indexed and nothing is selected, the axes are no
 python reproducers/df6778.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · rejects valid input · f253b3 (known)
-when       index_dtype=int32, an index array in the key, two or more arrays or masks, data as a view
-data [[2., 3.]]   i [0]
-with       data[[0], i], order=integers_first, int32 i, data transposed
-result     expected [2.]
+when       index_dtype=int32, an index array in the key, a Python list in the key, two or more
+           arrays or masks, data as a view
+data [[2., 3.]]   i [0, 0, 0]
+with       data[[0, 0, 0], i], order=integers_first, int32 i, data transposed
+result     expected [2., 2., 2.]
 error      ValueError: (InvalidArgument) The type of data we are trying to retrieve (int64) does not
            match the type of data (int32) currently contained in the container. [Hint: Expected
            dtype() == phi::CppTypeToDataType&lt;T&gt;::Type(), but received dtype(...
@@ -2165,8 +2216,8 @@ known      Beside a mask or a list, an int32 index is read as int64, or the reve
            Seen in 3.3.1.
 python reproducers/f253b3.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.subscript" name="paddle.Tensor.__setitem__" time="24.712889">
-      <system-out>2,000 cases checked
+    <testcase classname="paddle.cpu.eager.subscript" name="paddle.Tensor.__setitem__" time="35.603325">
+      <system-out>2,800 cases checked
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · crash · 119191 (known)
 when       a negative step, an array or a mask in the key
@@ -2180,15 +2231,23 @@ known      An array or a mask beside a slice with a negative step reads and writ
            and mostly ends the process. Seen in 3.3.1.
 python reproducers/119191.py
 
+paddle 3.3.1 · paddle.Tensor.__getitem__ · crash · 189583 (known)
+when       an index array in the key, a Python list in the key, more index components than the data
+           has axes
+data [2.]
+with       data[:, [1, 1, 2], [0], [0], [0], [0], [0]], order=integers_first
+note       the process died: Aborted
+also in    paddle.Tensor.__setitem__
+known      Far more arrays than the data has axes overrun a buffer before their number is checked.
+           Seen in 3.3.1.
+python reproducers/189583.py
+
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 41c179 (known)
 when       two or more arrays or masks, a mask of rank 2 or more
-data [[[[6.], [5.], [4.]], [[3.], [2.], [12.]]], [[[13.], [7.], [8.]], [[9.], [10.], [11.]]]]
-mask [[[True, True, False], [False, True, False]], [[True, True, False], [False, False, True]]]
-i [0, 0, 0, 0, 0, 0]
-with       data[mask, i], order=integers_first
-result     expected [6., 5., 2., 13., 7., 11.]
-           got [[[6.], [5.], [4.]], [[6.], [5.], [4.]], [[6.], ... &lt;shape (6, 3, 1)&gt;
-note       expected shape (6,), got (6, 3, 1)
+data [[[2.]]]   mask [False]   mask2 [[False]]
+with       data[mask, mask2], order=integers_first
+result     expected []   got &lt;empty, shape (0, 1)&gt;
+note       expected shape (0,), got (0, 1)
 also in    paddle.Tensor.__setitem__
 agree with the spec: numpy.ndarray.__getitem__:key, torch.Tensor.__getitem__:key
 known      A mask of rank 2 or more counts as one axis when the other items of the key are placed.
@@ -2196,11 +2255,11 @@ known      A mask of rank 2 or more counts as one axis when the other items of t
 python reproducers/41c179.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 56897a (known)
-when       None in the key, an array or a mask in the key
-data [2., 3.]   i [0]
+when       None in the key, an index array in the key
+data [2.]   i [0, 0]
 with       data[None, i], order=integers_first
-result     expected [[2.]]   got [[2., 3.]]
-note       expected shape (1, 1), got (1, 2)
+result     expected [[2., 2.]]   got [[2.], [2.]]
+note       expected shape (1, 2), got (2, 1)
 also in    paddle.Tensor.__setitem__
 agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
            numpy.ndarray.__getitem__:key, tf.experimental.numpy.ndarray.__getitem__,
@@ -2210,8 +2269,8 @@ python reproducers/56897a.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · df6778 (known)
 when       axes before the indexed one, empty indices
-data [[2., 3.]]   i []
-with       data[:, i], order=integers_first
+data [[2., 3.], [4., 5.]]   i []
+with       data[1:, i], order=integers_first
 result     expected &lt;empty, shape (1, 0)&gt;   got &lt;empty, shape (2, 0)&gt;
 note       expected shape (1, 0), got (2, 0)
 also in    paddle.Tensor.__setitem__
@@ -2223,10 +2282,10 @@ python reproducers/df6778.py
 
 paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong value · 60f2bc (known)
 when       access=fill, axes before the indexed one, a mask in the key
-data [[3., 2., 6.], [7., 8., 9.], [10., 4., 5.]]   updates 11.   mask [False, False, True]
+data [[3., 2., 6.], [7., 8., 9.], [10., 4., 5.]]   updates 11.   mask [False, True, False]
 with       data[:, mask], order=integers_first
-result     expected [[3., 2., 11.], [7., 8., 11.], [10., 4., 11.]]
-           got [[3., 2., 6.], [7., 8., 9.], [11., 11., 11.]]
+result     expected [[3., 11., 6.], [7., 11., 9.], [10., 11., 5.]]
+           got [[3., 2., 6.], [11., 11., 11.], [10., 4., 5.]]
 agree with the spec: numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
 known      A Python number that is written through a mask on a later axis is written as if the mask
            were on the first. Seen in 3.3.1.
@@ -2234,19 +2293,18 @@ python reproducers/60f2bc.py
 
 paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong value · 6e9168 (known)
 when       access=fill, dtype=int64 or int32, a value that a narrower dtype cannot hold
-data [2]   updates 2073379416
-with       data[:], order=integers_first, int32 data
-result     expected [2073379416]   got [2073379456]
-agree with the spec: mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__setitem__,
-           numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
+data [2]   updates -468879235478524809
+with       data[:], order=integers_first, int64 data
+result     expected [-468879235478524809]   got [-468879235478524800]
+agree with the spec: numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
 known      A Python number passes through float32. Seen in 3.3.1.
 python reproducers/6e9168.py
 
 paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong value · b0db4e (known)
 when       an array or a mask in the key, data as a view
-data [[2.], [3.]]   updates [[4.], [5.]]   i [0]
-with       data[:, i], access=iadd, order=integers_first, data transposed
-result     expected [[6.], [8.]]   got [[6.], [7.]]
+data [2., 3.]   updates [4.]   i [1]
+with       data[i], access=write, order=integers_first, data strided
+result     expected [2., 4.]   got [2., 3.]
 agree with the spec: numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
 known      With an array or a mask in the key, data that is not contiguous is written as if it were.
            Seen in 3.3.1.
@@ -2264,6 +2322,19 @@ agree with the spec: mxnet.np.ndarray.__setitem__, numpy.ndarray.__setitem__:key
            torch.Tensor.__setitem__:key
 known      An index that selects nothing is taken for a missing one. Seen in 3.3.1.
 python reproducers/a122e1.py
+
+paddle 3.3.1 · paddle.Tensor.__setitem__ · rejects valid input · c23af9 (known)
+when       access=write or fill, empty indices, updates that broadcast, a Python list in the key
+data [2.]   updates 3.
+with       data[[]], access=write, order=integers_first
+result     expected [2.]
+error      ValueError: (InvalidArgument) Index holds the wrong type, it holds [float64], but desires
+           to be [int64]. [Hint: Expected index_type == phi::DataType::INT64 == true, but received
+           index_type == phi::DataType::INT64:0 != true:1.] (at /paddle/p...
+agree with the spec: mxnet.np.ndarray.__setitem__, numpy.ndarray.__setitem__:key,
+           torch.Tensor.__setitem__:key
+known      An empty list is read as float64, and refused as an index. Seen in 3.3.1.
+python reproducers/c23af9.py
 
 paddle 3.3.1 · paddle.Tensor.__setitem__ · rejects valid input · fb7b5d (known)
 when       None in the key
@@ -2292,9 +2363,9 @@ python reproducers/0361b9.py
 paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong gradient · 3f8561 (known)
 when       dtype=float64 or float16 or bfloat16 or complex64 or complex128, an array or a mask in
            the key
-data [2., 3.]   updates [4., 5.]   cotangent [1., 1.]   mask [True, True]
-with       data[mask], access=write, order=integers_first, float64 data
-d/updates  expected [1., 1.]   got [0., -9.25596043654237e+61]
+data [[2.], [3.]]   updates [[4.], [5.]]   cotangent [[1.], [1.]]   i [0]
+with       data[:, i], access=write, order=integers_first, float64 data
+d/updates  expected [[1.], [1.]]   got [[0.], [-9.25596043654237e+61]]
 agree with the spec: torch.Tensor.__setitem__:key
 known      With an array or a mask in the key, the gradient of the value is garbage in any dtype but
            float32. Seen in 3.3.1.
@@ -2311,17 +2382,17 @@ python reproducers/60edda.py
 
 paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong gradient · 732f53 (known)
 when       access=write, an empty operand, updates that broadcast
-data []   updates 2.   cotangent []
-with       data[()], order=integers_first
-d/updates  expected 0.   got -107374180.
+data []   updates [2.]   cotangent []
+with       data[:], order=integers_first
+d/updates  expected [0.]   got [-107374180.]
 agree with the spec: torch.Tensor.__setitem__:key
 known      If nothing is written, the gradient of the value is left uninitialised. Seen in 3.3.1.
 python reproducers/732f53.py
 
 paddle 3.3.1 · paddle.Tensor.__setitem__ · gradient raises · 809558 (known)
 when       access=write, data of rank 2 or more, updates that broadcast
-data [[2.], [3.]]   updates [[4.]]   cotangent [[1.], [1.]]
-with       data[()], order=integers_first
+data [[2., 3.]]   updates [[4.]]   cotangent [[1., 1.]]
+with       data[:], order=integers_first
 error      ValueError: (InvalidArgument) Input dimension size should be equal to 2, but received
            dimension size is 1. [Hint: Expected arity(dims) == D, but received arity(dims):2 !=
            D:1.] (at /paddle/paddle/phi/kernels/funcs/eigen/common.h:31)
@@ -2329,10 +2400,10 @@ agree with the spec: torch.Tensor.__setitem__:key
 known      The gradient of a value that broadcasts along its last axis raises. Seen in 3.3.1.
 python reproducers/809558.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_select" name="paddle.masked_select" time="0.932613">
+    <testcase classname="paddle.cpu.eager.masked_select" name="paddle.masked_select" time="0.854608">
       <system-out>500 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.masked_fill" time="1.335707">
+    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.masked_fill" time="1.428272">
       <system-out>600 cases checked
 
 paddle 3.3.1 · paddle.masked_fill · wrong gradient · 573235 (known)
@@ -2344,7 +2415,7 @@ agree with the spec: torch.masked_fill
 known      A value that is a tensor gets no gradient. Seen in 3.3.1.
 python reproducers/573235.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.Tensor.masked_fill_" time="0.789174">
+    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.Tensor.masked_fill_" time="0.729010">
       <system-out>150 cases checked
 
 paddle 3.3.1 · paddle.masked_fill · wrong gradient · 573235 (known)
@@ -2356,10 +2427,10 @@ agree with the spec: torch.masked_fill
 known      A value that is a tensor gets no gradient. Seen in 3.3.1.
 python reproducers/573235.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.masked_fill:scalar" time="0.351518">
+    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.masked_fill:scalar" time="0.458738">
       <system-out>150 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_scatter" name="paddle.masked_scatter" time="3.608128">
+    <testcase classname="paddle.cpu.eager.masked_scatter" name="paddle.masked_scatter" time="3.609743">
       <system-out>600 cases checked
 
 paddle 3.3.1 · paddle.masked_scatter · crash · a30684 (known)
@@ -2394,7 +2465,7 @@ agree with the spec: torch.masked_scatter
 known      The docs list float16 and bfloat16, for which the CPU has no kernel. Seen in 3.3.1.
 python reproducers/b1d1b5.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_scatter" name="paddle.Tensor.masked_scatter_" time="2.422370">
+    <testcase classname="paddle.cpu.eager.masked_scatter" name="paddle.Tensor.masked_scatter_" time="2.187770">
       <system-out>150 cases checked
 
 paddle 3.3.1 · paddle.masked_scatter · crash · a30684 (known)
@@ -2429,7 +2500,7 @@ agree with the spec: torch.masked_scatter
 known      The docs list float16 and bfloat16, for which the CPU has no kernel. Seen in 3.3.1.
 python reproducers/b1d1b5.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.embedding" name="paddle.nn.functional.embedding" time="3.540932">
+    <testcase classname="paddle.cpu.eager.embedding" name="paddle.nn.functional.embedding" time="3.429160">
       <system-out>600 cases checked
 
 paddle 3.3.1 · paddle.nn.functional.embedding · crash · f7387a (known)
@@ -2461,7 +2532,7 @@ d/data     expected [[0.]]   got [[1.]]
 known      The sparse gradient includes the padding. Seen in 3.3.1.
 python reproducers/fbb80d.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.segment_reduce" name="paddle.geometric.segment" time="3.904989">
+    <testcase classname="paddle.cpu.eager.segment_reduce" name="paddle.geometric.segment" time="4.423938">
       <system-out>1,200 cases checked
 
 paddle 3.3.1 · paddle.geometric.segment · crash · 243d48 (known)
@@ -2483,12 +2554,39 @@ agree with the spec: tf.math.segment, torch.segment_reduce
 known      Each of several tied elements gets the whole gradient. Seen in 3.3.1.
 python reproducers/262952.py</system-out>
     </testcase>
+    <testcase classname="paddle.cpu.eager.program" name="paddle.program" time="1.912507">
+      <system-out>800 cases checked
+
+paddle 3.3.1 · paddle.program · wrong gradient · 8b1e99 (known)
+when       dtype=float64, a write with index arrays, a write to an operand, the step add_at
+cotangent [1., 1.]   a [1., 2.]   i2 [0, 1]
+program    a[i2] += -2
+           return a
+with       float64 a
+d/a        expected [1., 1.]   got [0., -9.25596043654237e+61]
+agree with the spec: torch.program
+known      With an array in the key, the gradient of an assigned value is garbage in any dtype but
+           float32. Seen in 3.3.1.
+python reproducers/8b1e99.py
+
+paddle 3.3.1 · paddle.program · gradient raises · 4eae80 (known)
+when       a write to an operand, the step assign
+cotangent [[1., 1., 1.], [1., 1., 1.]]   x [[1., 2., 3.], [4., 5., 6.]]   v [[7., 8., 9.]]
+program    x[...] = v
+           return x
+error      ValueError: (InvalidArgument) Input dimension size should be equal to 2, but received
+           dimension size is 1. [Hint: Expected arity(dims) == D, but received arity(dims):2 !=
+           D:1.] (at /paddle/paddle/phi/kernels/funcs/eigen/common.h:31)
+agree with the spec: torch.program
+known      An assignment to `...` of a value that broadcasts has no working gradient. Seen in 3.3.1.
+python reproducers/4eae80.py</system-out>
+    </testcase>
   </testsuite>
-  <testsuite name="mxnet 1.9.1" tests="21" failures="0" errors="0" skipped="4" time="110.589">
+  <testsuite name="mxnet 1.9.1" tests="22" failures="0" errors="0" skipped="4" time="142.837">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take" time="5.289346">
+    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take" time="4.891904">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.take · crash · 4909b2 (known)
@@ -2526,7 +2624,7 @@ known      The backward pass cuts an int64 index to 32 bits before it clips or w
            1.9.1.
 python reproducers/9d24bd.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take:out" time="2.725008">
+    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take:out" time="2.511738">
       <system-out>300 cases checked
 
 mxnet 1.9.1 · mxnet.nd.take · crash · 4909b2 (known)
@@ -2553,8 +2651,8 @@ known      The bounds check casts the length of the axis to the dtype of the ind
            valid 8-bit indices. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/cc0a60.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take" name="mxnet.np.take" time="4.845033">
-      <system-out>300 cases checked
+    <testcase classname="mxnet.cpu.eager.take" name="mxnet.np.take" time="6.788805">
+      <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.take · crash · 4909b2 (known)
 when       index_dtype=uint8, an index past the end, an empty indexed axis
@@ -2614,7 +2712,7 @@ known      With axis=None and nothing to take, the backward pass returns early a
            uninitialised memory. Seen in 1.9.1.
 python reproducers/1f0dd7.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take_along_axis" name="mxnet.nd.pick" time="2.867259">
+    <testcase classname="mxnet.cpu.eager.take_along_axis" name="mxnet.nd.pick" time="2.517822">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.pick · wrong value · dc0b27 (known)
@@ -2625,7 +2723,7 @@ result     expected [3.]   got [2.]
 known      An int64 index is cut to 32 bits before it is clipped or wrapped. Seen in 1.9.1.
 python reproducers/dc0b27.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.gather_nd" name="mxnet.nd.gather_nd" time="5.001499">
+    <testcase classname="mxnet.cpu.eager.gather_nd" name="mxnet.nd.gather_nd" time="4.289545">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.gather_nd · crash · b09044 (known)
@@ -2665,7 +2763,7 @@ known      The forward pass wraps a negative index, and the backward pass uses i
            gradient, or corrupt memory. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/1b7b43.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.nd.scatter_nd" time="4.448005">
+    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.nd.scatter_nd" time="3.897218">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.gather_nd · crash · b09044 (known)
@@ -2694,7 +2792,7 @@ known      The bounds check of gather_nd, which is also the gradient of scatter_
            index 0 that is not there when the indices are empty. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/85b43f.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.nd.contrib.index_copy" time="3.531353">
+    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.nd.contrib.index_copy" time="3.139206">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.contrib.index_copy · crash · 35b4da (known)
@@ -2706,29 +2804,29 @@ agree with the spec: numpy.ndarray.__setitem__:axis, numpy.put, paddle.scatter, 
 known      With nothing to copy it divides by zero, and the process dies. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/35b4da.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.npx.index_add" time="0.000046">
+    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.npx.index_add" time="0.000038">
       <skipped message="needs mxnet&gt;=2" />
       <system-out>0 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.npx.index_update" time="0.000043">
+    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.npx.index_update" time="0.000034">
       <skipped message="needs mxnet&gt;=2" />
       <system-out>0 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.npx.index_add:rows" time="0.000034">
+    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.npx.index_add:rows" time="0.000033">
       <skipped message="needs mxnet&gt;=2" />
       <system-out>0 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.npx.index_update:rows" time="0.000035">
+    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.npx.index_update:rows" time="0.000033">
       <skipped message="needs mxnet&gt;=2" />
       <system-out>0 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take:float_indices" time="1.017256">
+    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take:float_indices" time="0.818472">
       <system-out>300 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take_along_axis" name="mxnet.nd.pick:float_indices" time="1.007021">
+    <testcase classname="mxnet.cpu.eager.take_along_axis" name="mxnet.nd.pick:float_indices" time="0.789723">
       <system-out>300 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.gather_nd" name="mxnet.nd.gather_nd:float_indices" time="3.659085">
+    <testcase classname="mxnet.cpu.eager.gather_nd" name="mxnet.nd.gather_nd:float_indices" time="3.241523">
       <system-out>300 cases checked
 
 mxnet 1.9.1 · mxnet.nd.gather_nd · crash · b09044 (known)
@@ -2768,7 +2866,7 @@ known      The forward pass wraps a negative index, and the backward pass uses i
            gradient, or corrupt memory. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/1b7b43.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.nd.scatter_nd:float_indices" time="2.377049">
+    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.nd.scatter_nd:float_indices" time="1.887074">
       <system-out>300 cases checked
 
 mxnet 1.9.1 · mxnet.nd.gather_nd · crash · b09044 (known)
@@ -2797,7 +2895,7 @@ known      The bounds check of gather_nd, which is also the gradient of scatter_
            index 0 that is not there when the indices are empty. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/85b43f.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.nd.NDArray.__getitem__" time="12.215523">
+    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.nd.NDArray.__getitem__" time="15.524347">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
@@ -2825,117 +2923,28 @@ agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
 known      With ... in the key, a 0-d result has shape (1,). Seen in 1.9.1.
 python reproducers/83c05b.py
 
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · a1a41d (known)
-when       a single index or tuple with no axis of its own
-data [2.]   i 0
-with       data[i]
-result     expected 2.
-error      AttributeError: 'NDArray' object has no attribute 'item'
-also in    mxnet.nd.NDArray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      A 0-d NDArray is refused as an index. Seen in 1.9.1.
-python reproducers/a1a41d.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
-when       empty data, empty indices
-data []   i []
-with       data[i]
-result     expected []
-error      IndexError: Traceback (most recent call last): File
-           "../src/operator/tensor/indexing_op.cc", line 454 IndexError: index 0 is out of bounds
-           for axis 0 with size 0
-also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.experimental.numpy.ndarray.__getitem__, torch.Tensor.__getitem__:key
-known      In the operators behind a subscript, a length of 0 still means "unknown" or "keep this
-           axis", so much that is empty raises. Seen in 1.9.1.
-python reproducers/e031d0.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · gradient crashes · 6775c3 (known)
-when       a negative index
-data [2.]   cotangent [1.]   i [-1]
-with       data[i]
-note       the process died: Segmentation fault
-also in    mxnet.np.ndarray.__getitem__
-agree with the spec: paddle.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.
-python reproducers/6775c3.py</system-out>
-    </testcase>
-    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.nd.NDArray.__setitem__" time="23.695349">
-      <system-out>1,200 cases checked
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
-when       None in the key, an index array in the key
-data [2.]   i [0, 0]
-with       data[i, None]
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · ceb1cb (known)
+when       ... in the key, arrays that only an integer or an empty ... moves to the front
+data [[[2.]]]   i [0, 0]
+with       data[:, 0, ..., i]
 result     expected [[2.], [2.]]   got [[2., 2.]]
 note       expected shape (2, 1), got (1, 2)
 also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.experimental.numpy.ndarray.__getitem__, torch.Tensor.__getitem__:key
-known      With None in the key, the new axis of an advanced subscript is put in the wrong place.
-           Seen in 1.9.1.
-python reproducers/579ebc.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · 268a1b (known)
-when       access=fill, dtype=float64 or int64, a value that a narrower dtype cannot hold
-data [2.]   updates 5.246449415466174e+18
-with       data[:], float64 data
-result     expected [5.246449415466174e+18]   got [5.246449415466173e+18]
-also in    mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
-           torch.Tensor.__setitem__:key
-known      A Python number reaches the operator as a float in text, which loses the sign of a zero
-           and the last bits of a 64-bit value, and cannot be subnormal. Seen in 1.9.1.
-python reproducers/268a1b.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · 8d4447 (known)
-when       access=write, data of rank 2 or more, updates with fewer axes that broadcast, None in the
-           key, an operand or an axis of 9 or more elements
-data [[3., 2., 6.], [7., 8., 9.], [10., 4., 5.]]   updates [[[11.]], [[12.]], [[13.]]]
-with       data[:, :, None, None]
-result     expected [[11., 12., 13.], [11., 12., 13.], [11., 12., 13.]]
-           got [[11., 11., 11.], [12., 12., 12.], [13., 13., 13.]]
-agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
-           torch.Tensor.__setitem__:key
-known      With None in the key, a value that broadcasts is lined up with the wrong axes. Seen in
-           1.9.1.
-python reproducers/8d4447.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · crash · 941aa4 (known)
-when       access=write, an out-of-bounds index
-data [2.]   updates [3.]   i [1073741825]
-with       data[i]
-note       the process died: Segmentation fault
-also in    mxnet.np.ndarray.__setitem__
-known      An array of indices is not checked, so the write lands outside the data. Seen in 1.9.1.
-python reproducers/941aa4.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · ceb1cb (known)
-when       arrays that only an integer or an empty ... moves to the front
-data [[[2.], [3.]], [[4.], [5.]]]   updates [[6., 7.], [8., 9.]]   i [1, 0]   j [0, 0]
-with       data[:, i, ..., j], access=write
-result     expected [[[8.], [6.]], [[9.], [7.]]]   got [[[7.], [6.]], [[9.], [8.]]]
-also in    mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__setitem__:key
+agree with the spec: numpy.ndarray.__getitem__:key
 known      An empty ... does not part two arrays, so their axis is not moved to the front as in
            NumPy. Seen in 1.9.1.
 python reproducers/ceb1cb.py
 
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · crash · ceddaf (known)
-when       a negative index
-data [2.]   updates [3.]   i [-1]
-with       data[i], access=write
-note       the process died: Aborted
-also in    mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
-           torch.Tensor.__setitem__:key
-known      Beside or in an array, a negative index does not count from the end, so the write lands
-           outside the data. Seen in 1.9.1.
-python reproducers/ceddaf.py
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · accepts invalid input · f12e8e (known)
+when       an index beyond 32 bits
+data [2.]   i [4294967296]
+with       data[i]
+result     got [2.]
+note       no error was raised
+also in    mxnet.np.ndarray.__getitem__
+known      An index is cut to 32 bits, so one that is far outside can act as a valid one. Seen in
+           1.9.1.
+python reproducers/f12e8e.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · a1a41d (known)
 when       a single index or tuple with no axis of its own
@@ -2951,69 +2960,28 @@ known      A 0-d NDArray is refused as an index. Seen in 1.9.1.
 python reproducers/a1a41d.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
-when       empty data, empty indices
-data []   i []
-with       data[i]
-result     expected []
-error      IndexError: Traceback (most recent call last): File
-           "../src/operator/tensor/indexing_op.cc", line 454 IndexError: index 0 is out of bounds
-           for axis 0 with size 0
+when       a slice that selects nothing
+data [[2.]]
+with       data[:, 1:]
+result     expected &lt;empty, shape (1, 0)&gt;
+error      MXNetError: Traceback (most recent call last): File
+           "../src/c_api/../operator/tensor/matrix_op-inl.h", line 105 MXNetError: Check failed:
+           src_idx &lt; dshape_len (1 vs. 1) :
 also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.experimental.numpy.ndarray.__getitem__, torch.Tensor.__getitem__:key
-known      In the operators behind a subscript, a length of 0 still means "unknown" or "keep this
-           axis", so much that is empty raises. Seen in 1.9.1.
-python reproducers/e031d0.py</system-out>
-    </testcase>
-    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.np.ndarray.__getitem__" time="13.362410">
-      <system-out>1,200 cases checked
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
-when       None in the key, an index array in the key
-data [2.]   i [0, 0]
-with       data[i, None]
-result     expected [[2.], [2.]]   got [[2., 2.]]
-note       expected shape (2, 1), got (1, 2)
-also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.experimental.numpy.ndarray.__getitem__, torch.Tensor.__getitem__:key
-known      With None in the key, the new axis of an advanced subscript is put in the wrong place.
-           Seen in 1.9.1.
-python reproducers/579ebc.py
-
-mxnet 1.9.1 · mxnet.np.ndarray.__getitem__ · crash · 4d0ae8 (known)
-when       an empty operand, a mask in the key
-data []   mask []
-with       data[mask]
-note       the process died: Segmentation fault
-also in    mxnet.nd.contrib.boolean_mask
 agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
            tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
            torch.Tensor.__getitem__:key
-known      A mask of length 0 ends the process. Seen in 1.9.1.
-python reproducers/4d0ae8.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
-when       empty data, empty indices
-data []   i []
-with       data[i]
-result     expected []
-error      IndexError: Traceback (most recent call last): File
-           "../src/operator/tensor/indexing_op.cc", line 454 IndexError: index 0 is out of bounds
-           for axis 0 with size 0
-also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.experimental.numpy.ndarray.__getitem__, torch.Tensor.__getitem__:key
 known      In the operators behind a subscript, a length of 0 still means "unknown" or "keep this
            axis", so much that is empty raises. Seen in 1.9.1.
 python reproducers/e031d0.py
 
-mxnet 1.9.1 · mxnet.np.ndarray.__getitem__ · rejects valid input · eb1038 (known)
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · eb1038 (known)
 when       dtype=float32, data of rank 4 or more, a slice bound outside its axis
 data [[[[2.]], [[3.]]], [[[4.]], [[5.]]]]
-with       data[-3:, 0]
-result     expected [[[2.]], [[4.]]]
+with       data[:, -3:1]
+result     expected [[[[2.]]], [[[4.]]]]
 error      MXNetError: MXNetError: could not construct a sub-memory
+also in    mxnet.np.ndarray.__getitem__
 agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
            tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
            torch.Tensor.__getitem__:key
@@ -3031,7 +2999,125 @@ agree with the spec: paddle.Tensor.__getitem__, tf.experimental.numpy.ndarray.__
 known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.
 python reproducers/6775c3.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.np.ndarray.__setitem__" time="21.927464">
+    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.nd.NDArray.__setitem__" time="30.629987">
+      <system-out>1,680 cases checked
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
+when       None in the key, an index array in the key
+data [2.]   i [0, 0]
+with       data[i, None]
+result     expected [[2.], [2.]]   got [[2., 2.]]
+note       expected shape (2, 1), got (1, 2)
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.experimental.numpy.ndarray.__getitem__, torch.Tensor.__getitem__:key
+known      With None in the key, the new axis of an advanced subscript is put in the wrong place.
+           Seen in 1.9.1.
+python reproducers/579ebc.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · ceb1cb (known)
+when       ... in the key, arrays that only an integer or an empty ... moves to the front
+data [[[2.]]]   i [0, 0]
+with       data[:, 0, ..., i]
+result     expected [[2.], [2.]]   got [[2., 2.]]
+note       expected shape (2, 1), got (1, 2)
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key
+known      An empty ... does not part two arrays, so their axis is not moved to the front as in
+           NumPy. Seen in 1.9.1.
+python reproducers/ceb1cb.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · 268a1b (known)
+when       access=fill, a negative zero
+data [2.]   updates -0.
+with       data[()]
+result     expected [-0.]   got [0.]
+also in    mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
+           torch.Tensor.__setitem__:key
+known      A Python number reaches the operator as a float in text, which loses the sign of a zero
+           and the last bits of a 64-bit value. Seen in 1.9.1.
+python reproducers/268a1b.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · 8d4447 (known)
+when       access=write, data of rank 2 or more, updates with fewer axes that broadcast, None in the
+           key
+data [[2., 3.], [4., 5.]]   updates [[[6.]], [[7.]]]
+with       data[:, :, None, None]
+result     expected [[6., 7.], [6., 7.]]   got [[6., 6.], [7., 7.]]
+also in    mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
+           torch.Tensor.__setitem__:key
+known      With None in the key, a value that broadcasts is lined up with the wrong axes. Seen in
+           1.9.1.
+python reproducers/8d4447.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · crash · 941aa4 (known)
+when       access=write, an out-of-bounds index
+data [2.]   updates [3.]   i [1073741825]
+with       data[i]
+note       the process died: Segmentation fault
+also in    mxnet.np.ndarray.__setitem__
+known      An array of indices is not checked, so the write lands outside the data. Seen in 1.9.1.
+python reproducers/941aa4.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · crash · ceddaf (known)
+when       a negative index, an array or a mask in the key
+data [[2.]]   updates [3.]   i [0]
+with       data[i, -1], access=write
+note       the process died: Aborted
+also in    mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
+           torch.Tensor.__setitem__:key
+known      Beside or in an array, a negative index does not count from the end, so the write lands
+           outside the data. Seen in 1.9.1.
+python reproducers/ceddaf.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · a1a41d (known)
+when       a single index or tuple with no axis of its own
+data [2.]   i 0
+with       data[i]
+result     expected 2.
+error      AttributeError: 'NDArray' object has no attribute 'item'
+also in    mxnet.nd.NDArray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      A 0-d NDArray is refused as an index. Seen in 1.9.1.
+python reproducers/a1a41d.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
+when       a slice that selects nothing
+data [[2.]]
+with       data[:, 1:]
+result     expected &lt;empty, shape (1, 0)&gt;
+error      MXNetError: Traceback (most recent call last): File
+           "../src/c_api/../operator/tensor/matrix_op-inl.h", line 105 MXNetError: Check failed:
+           src_idx &lt; dshape_len (1 vs. 1) :
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      In the operators behind a subscript, a length of 0 still means "unknown" or "keep this
+           axis", so much that is empty raises. Seen in 1.9.1.
+python reproducers/e031d0.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · rejects valid input · 520ffd (known)
+when       access=fill, dtype=float64, a subnormal value
+data [2.]   updates 5.562684646268003e-309
+with       data[:], float64 data
+result     expected [5.562684646268003e-309]
+error      MXNetError: MXNetError: Out of range value for value, value='5.562684646268003e-309', in
+           operator _full(name="", dtype="float64", value="5.562684646268003e-309", ctx="cpu(0)",
+           shape="(1,)")
+also in    mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
+           torch.Tensor.__setitem__:key
+known      A subnormal Python number is refused as out of range. The parser does not clear errno, so
+           a later infinity can be refused too. Seen in 1.9.1.
+python reproducers/520ffd.py</system-out>
+    </testcase>
+    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.np.ndarray.__getitem__" time="15.915507">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
@@ -3047,17 +3133,133 @@ known      With None in the key, the new axis of an advanced subscript is put in
            Seen in 1.9.1.
 python reproducers/579ebc.py
 
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · ceb1cb (known)
+when       ... in the key, arrays that only an integer or an empty ... moves to the front
+data [[[2.]]]   i [0, 0]
+with       data[:, 0, ..., i]
+result     expected [[2.], [2.]]   got [[2., 2.]]
+note       expected shape (2, 1), got (1, 2)
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key
+known      An empty ... does not part two arrays, so their axis is not moved to the front as in
+           NumPy. Seen in 1.9.1.
+python reproducers/ceb1cb.py
+
+mxnet 1.9.1 · mxnet.np.ndarray.__getitem__ · crash · 4d0ae8 (known)
+when       an empty operand, a mask in the key
+data []   mask []
+with       data[mask]
+note       the process died: Segmentation fault
+also in    mxnet.nd.contrib.boolean_mask
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      A mask of length 0 ends the process. Seen in 1.9.1.
+python reproducers/4d0ae8.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · accepts invalid input · f12e8e (known)
+when       an index beyond 32 bits
+data [2.]   i [4294967296]
+with       data[i]
+result     got [2.]
+note       no error was raised
+also in    mxnet.np.ndarray.__getitem__
+known      An index is cut to 32 bits, so one that is far outside can act as a valid one. Seen in
+           1.9.1.
+python reproducers/f12e8e.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
+when       a slice that selects nothing
+data [[2.]]
+with       data[:, 1:]
+result     expected &lt;empty, shape (1, 0)&gt;
+error      MXNetError: Traceback (most recent call last): File
+           "../src/c_api/../operator/tensor/matrix_op-inl.h", line 105 MXNetError: Check failed:
+           src_idx &lt; dshape_len (1 vs. 1) :
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      In the operators behind a subscript, a length of 0 still means "unknown" or "keep this
+           axis", so much that is empty raises. Seen in 1.9.1.
+python reproducers/e031d0.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · eb1038 (known)
+when       dtype=float32, data of rank 4 or more, a slice bound outside its axis
+data [[[[2.]], [[3.]]], [[[4.]], [[5.]]]]
+with       data[:, -3:1]
+result     expected [[[[2.]]], [[[4.]]]]
+error      MXNetError: MXNetError: could not construct a sub-memory
+also in    mxnet.np.ndarray.__getitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      A slice bound before the start reaches oneDNN as it is, which refuses it. Seen in 1.9.1.
+python reproducers/eb1038.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · gradient crashes · 6775c3 (known)
+when       a negative index
+data [2.]   cotangent [1.]   i [-1]
+with       data[i]
+note       the process died: Segmentation fault
+also in    mxnet.np.ndarray.__getitem__
+agree with the spec: paddle.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.
+python reproducers/6775c3.py</system-out>
+    </testcase>
+    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.np.ndarray.__setitem__" time="26.761811">
+      <system-out>1,680 cases checked
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
+when       None in the key, an index array in the key
+data [2.]   i [0, 0]
+with       data[i, None]
+result     expected [[2.], [2.]]   got [[2., 2.]]
+note       expected shape (2, 1), got (1, 2)
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.experimental.numpy.ndarray.__getitem__, torch.Tensor.__getitem__:key
+known      With None in the key, the new axis of an advanced subscript is put in the wrong place.
+           Seen in 1.9.1.
+python reproducers/579ebc.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · ceb1cb (known)
+when       ... in the key, arrays that only an integer or an empty ... moves to the front
+data [[[2.]]]   i [0, 0]
+with       data[:, 0, ..., i]
+result     expected [[2.], [2.]]   got [[2., 2.]]
+note       expected shape (2, 1), got (1, 2)
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key
+known      An empty ... does not part two arrays, so their axis is not moved to the front as in
+           NumPy. Seen in 1.9.1.
+python reproducers/ceb1cb.py
+
 mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · 268a1b (known)
-when       access=fill, dtype=float64 or int64, a value that a narrower dtype cannot hold
-data [2.]   updates 5.246449415466174e+18
-with       data[:], float64 data
-result     expected [5.246449415466174e+18]   got [5.246449415466173e+18]
+when       access=fill, a negative zero
+data [2.]   updates -0.
+with       data[()]
+result     expected [-0.]   got [0.]
 also in    mxnet.np.ndarray.__setitem__
 agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
            torch.Tensor.__setitem__:key
 known      A Python number reaches the operator as a float in text, which loses the sign of a zero
-           and the last bits of a 64-bit value, and cannot be subnormal. Seen in 1.9.1.
+           and the last bits of a 64-bit value. Seen in 1.9.1.
 python reproducers/268a1b.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · 8d4447 (known)
+when       access=write, data of rank 2 or more, updates with fewer axes that broadcast, None in the
+           key
+data [[2., 3.], [4., 5.]]   updates [[[6.]], [[7.]]]
+with       data[:, :, None, None]
+result     expected [[6., 7.], [6., 7.]]   got [[6., 6.], [7., 7.]]
+also in    mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
+           torch.Tensor.__setitem__:key
+known      With None in the key, a value that broadcasts is lined up with the wrong axes. Seen in
+           1.9.1.
+python reproducers/8d4447.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · crash · 941aa4 (known)
 when       access=write, an out-of-bounds index
@@ -3068,21 +3270,10 @@ also in    mxnet.np.ndarray.__setitem__
 known      An array of indices is not checked, so the write lands outside the data. Seen in 1.9.1.
 python reproducers/941aa4.py
 
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · ceb1cb (known)
-when       arrays that only an integer or an empty ... moves to the front
-data [[[2.], [3.]], [[4.], [5.]]]   updates [[6., 7.], [8., 9.]]   i [1, 0]   j [0, 0]
-with       data[:, i, ..., j], access=write
-result     expected [[[8.], [6.]], [[9.], [7.]]]   got [[[7.], [6.]], [[9.], [8.]]]
-also in    mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__setitem__:key
-known      An empty ... does not part two arrays, so their axis is not moved to the front as in
-           NumPy. Seen in 1.9.1.
-python reproducers/ceb1cb.py
-
 mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · crash · ceddaf (known)
-when       a negative index
-data [2.]   updates [3.]   i [-1]
-with       data[i], access=write
+when       a negative index, an array or a mask in the key
+data [[2.]]   updates [3.]   i [0]
+with       data[i, -1], access=write
 note       the process died: Aborted
 also in    mxnet.np.ndarray.__setitem__
 agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
@@ -3092,21 +3283,37 @@ known      Beside or in an array, a negative index does not count from the end, 
 python reproducers/ceddaf.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
-when       empty data, empty indices
-data []   i []
-with       data[i]
-result     expected []
-error      IndexError: Traceback (most recent call last): File
-           "../src/operator/tensor/indexing_op.cc", line 454 IndexError: index 0 is out of bounds
-           for axis 0 with size 0
+when       a slice that selects nothing
+data [[2.]]
+with       data[:, 1:]
+result     expected &lt;empty, shape (1, 0)&gt;
+error      MXNetError: Traceback (most recent call last): File
+           "../src/c_api/../operator/tensor/matrix_op-inl.h", line 105 MXNetError: Check failed:
+           src_idx &lt; dshape_len (1 vs. 1) :
 also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
 agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.experimental.numpy.ndarray.__getitem__, torch.Tensor.__getitem__:key
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
 known      In the operators behind a subscript, a length of 0 still means "unknown" or "keep this
            axis", so much that is empty raises. Seen in 1.9.1.
-python reproducers/e031d0.py</system-out>
+python reproducers/e031d0.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · rejects valid input · 520ffd (known)
+when       access=fill, dtype=float64, a subnormal value
+data [2.]   updates 5.562684646268003e-309
+with       data[:], float64 data
+result     expected [5.562684646268003e-309]
+error      MXNetError: MXNetError: Out of range value for value, value='5.562684646268003e-309', in
+           operator _full(name="", dtype="float64", value="5.562684646268003e-309", ctx="cpu(0)",
+           shape="(1,)")
+also in    mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
+           torch.Tensor.__setitem__:key
+known      A subnormal Python number is refused as out of range. The parser does not clear errno, so
+           a later infinity can be refused too. Seen in 1.9.1.
+python reproducers/520ffd.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.boolean_mask" name="mxnet.nd.contrib.boolean_mask" time="1.172696">
+    <testcase classname="mxnet.cpu.eager.boolean_mask" name="mxnet.nd.contrib.boolean_mask" time="1.355890">
       <system-out>300 cases checked
 
 mxnet 1.9.1 · mxnet.np.ndarray.__getitem__ · crash · 4d0ae8 (known)
@@ -3121,21 +3328,55 @@ agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
 known      A mask of length 0 ends the process. Seen in 1.9.1.
 python reproducers/4d0ae8.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.embedding" name="mxnet.nd.Embedding" time="1.447446">
+    <testcase classname="mxnet.cpu.eager.embedding" name="mxnet.nd.Embedding" time="2.516198">
       <system-out>360 cases checked
 
 mxnet 1.9.1 · mxnet.nd.Embedding · gradient raises · 2edd00 (known)
 when       sparse=True, dtype=float64 or float16
-data [[2.]]   indices 0   cotangent [1.]
+data [[2.]]   indices [0]   cotangent [[1.]]
 with       float64 data
-error      MXNetError: [10:33:15] ../src/executor/infer_graph_attr_pass.cc:101: Check failed:
+error      MXNetError: [14:11:27] ../src/executor/infer_graph_attr_pass.cc:101: Check failed:
            (rshape[eid]) == (rshape[idx.entry_id(fnode.inputs[i])]) Backward shape inconsistent with
            the forward shape
 agree with the spec: paddle.nn.functional.embedding, tf.nn.embedding_lookup,
            torch.nn.functional.embedding
 known      attach_grad makes a sparse gradient float32 whatever the dtype, so the backward pass
            raises. Seen in 1.9.1.
-python reproducers/2edd00.py</system-out>
+python reproducers/2edd00.py
+
+mxnet 1.9.1 · mxnet.nd.Embedding · gradient raises · f52ef3 (known)
+when       sparse=True, index_dtype=int8, an operand or an axis of 128 or more elements
+data [[1.], [1.], [1.], [1.], [1.], [1.], [1.], [1.], ... &lt;shape (129, 1)&gt;   indices [0]
+cotangent [[1.]]
+with       int8 indices
+error      MXNetError: Traceback (most recent call last): File
+           "../src/operator/tensor/indexing_op.cc", line 434 MXNetError: Check failed: is_valid:
+           Embedding input contains data out of bound
+known      The sparse gradient casts the number of rows to the dtype of the indices, and then finds
+           them out of bounds. Seen in 1.9.1.
+python reproducers/f52ef3.py</system-out>
+    </testcase>
+    <testcase classname="mxnet.cpu.eager.program" name="mxnet.program" time="15.359722">
+      <system-out>600 cases checked
+
+mxnet 1.9.1 · mxnet.program · wrong value · fd0226 (known)
+when       a negative index, a write with index arrays, a write to an operand, the step add_at
+x [1., 2., 3.]   a [4., 5., 6.]   i [1, -3, -1]
+program    x[i] += a
+x          expected [6., 6., 9.]   got [1., 6., 3.]
+agree with the spec: numpy.program, paddle.program, torch.program
+known      In an array of a key, a negative index does not count from the end, so the write lands
+           outside the data. Seen in 1.9.1.
+python reproducers/fd0226.py
+
+mxnet 1.9.1 · mxnet.program · gradient crashes · b66748 (known)
+when       a negative index, a read with index arrays, the step subscript
+cotangent [[1.], [1.]]   a [[1.], [2.]]   i [1, -2]
+program    b = a[i]
+note       the process died: Aborted
+agree with the spec: paddle.program, torch.program
+known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.
+python reproducers/b66748.py</system-out>
     </testcase>
   </testsuite>
 </testsuites>

@@ -6,6 +6,11 @@ import torch
 SEGMENT_REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'min', 'max': 'max'}
 
 
+def prepare(device):
+    if ':' in device:
+        torch.get_device_module(device).set_device(device)
+
+
 def to_tensor(array, device):
     tensor = torch.from_numpy(array)
     return tensor if device == 'cpu' else tensor.to(device)
@@ -26,6 +31,7 @@ def segment_reduce(data, given, axis, reduce, boundaries):
     return torch.segment_reduce(data, SEGMENT_REDUCTIONS[reduce], axis=axis, **{boundaries: given})
 
 
+prepare('cpu')
 data = to_tensor(np.array([2.0, 2.0], 'float32'), 'cpu')
 offsets = to_tensor(np.array([0, 2], 'int64'), 'cpu')
 cotangent = to_tensor(np.array([-1.0], 'float32'), 'cpu')

@@ -38,8 +38,8 @@ def transposed(array, tensor, rearrange):
 
 
 prepare('cpu')
-data = transposed(np.array([[2.0], [3.0]], 'float32'), lambda array: to_tensor(array, 'cpu'), swap_ends)
+data = transposed(np.array([[2.0, 3.0]], 'float32'), lambda array: to_tensor(array, 'cpu'), swap_ends)
 i = to_tensor(np.array([0], 'int64'), 'cpu')
 out = read(data, np.s_[:, i])
 actual = to_numpy(out)
-assert actual.shape == (2, 1), f'expected shape (2, 1), got {actual.shape}'
+assert actual.shape == (1, 1), f'expected shape (1, 1), got {actual.shape}'

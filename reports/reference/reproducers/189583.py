@@ -40,10 +40,8 @@ def main():
     for _ in range(48):
         prepare('cpu')
         data = to_tensor(np.array([2.0], 'float32'), 'cpu')
-        i = to_tensor(np.array([0], 'int64'), 'cpu')
-        j = to_tensor(np.array([0], 'int64'), 'cpu')
         try:
-            out = read(data, np.s_[i, :, j, [0], [0], [0], [0]])
+            out = read(data, np.s_[:, [1, 1, 2], [0], [0], [0], [0], [0]])
             actual = to_numpy(out)
         except Exception as error:  # refusing this input is fine
             print('refused:', error)
@@ -59,10 +57,11 @@ def guarded():
 
 
 # In a child process, so that a crash or a hang also ends with status 1.
-for _ in range(3):
-    child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
-    child.start()
-    child.join(300)
-    child.kill()
-    if child.exitcode != 0:
-        sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+if __name__ == "__main__":
+    for _ in range(3):
+        child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
+        child.start()
+        child.join(300)
+        child.kill()
+        if child.exitcode != 0:
+            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")

@@ -1,5 +1,5 @@
 # mxnet 1.9.1, mxnet.nd.NDArray.__setitem__: wrong value
-# When: access=fill, dtype=float64 or int64, a value that a narrower dtype cannot hold.
+# When: access=fill, a negative zero.
 # Exits 1 while the bug is there, and 0 once it is gone.
 import numpy as np
 import mxnet as mx
@@ -38,9 +38,9 @@ def write(data, key, updates, access):
     return data
 
 
-data = to_tensor(np.array([2.0], 'float64'), 'cpu')
-updates = to_tensor(np.array(5.246449415466174e+18, 'float64'), 'cpu')
-out = write(data, np.s_[:], updates, access='fill')
+data = to_tensor(np.array([2.0], 'float32'), 'cpu')
+updates = to_tensor(np.array(-0.0, 'float32'), 'cpu')
+out = write(data, np.s_[()], updates, access='fill')
 actual = to_numpy(out)
-expected = np.array([5.246449415466174e+18], 'float64')
-np.testing.assert_array_equal(actual, expected)
+expected = np.array([-0.0], 'float32')
+assert actual.tobytes() == expected.tobytes(), f'expected {expected}, got {actual}'

@@ -34,7 +34,7 @@ def vjp(function, *primals):
         out = function(*primals)
 
     def pullback(cotangent):
-        out.backward(cotangent, retain_graph=True)
+        mx.autograd.backward(out, cotangent, retain_graph=True)
         return [primal.grad for primal in primals]
     return (out, pullback)
 
@@ -46,8 +46,8 @@ def embedding(data, indices, sparse):
 
 
 data = to_tensor(np.array([[2.0]], 'float64'), 'cpu')
-indices = to_tensor(np.array(0, 'int64'), 'cpu')
-cotangent = to_tensor(np.array([1.0], 'float64'), 'cpu')
+indices = to_tensor(np.array([0], 'int64'), 'cpu')
+cotangent = to_tensor(np.array([[1.0]], 'float64'), 'cpu')
 out, pullback = vjp(lambda data: embedding(data, indices, sparse=True), data)
 d_data, = pullback(cotangent)
 actual = to_numpy(d_data)

@@ -55,14 +55,14 @@ def write(data, key, updates, access):
 def main():
     for _ in range(48):
         prepare('cpu')
-        data = to_tensor(np.array([2.0, 3.0], 'float64'), 'cpu')
-        mask = to_tensor(np.array([True, True], 'bool'), 'cpu')
-        updates = to_tensor(np.array([4.0, 5.0], 'float64'), 'cpu')
-        cotangent = to_tensor(np.array([1.0, 1.0], 'float64'), 'cpu')
-        out, pullback = vjp(lambda data, updates: write(copy(data), np.s_[mask], updates, access='write'), data, updates)
+        data = to_tensor(np.array([[2.0], [3.0]], 'float64'), 'cpu')
+        i = to_tensor(np.array([0], 'int64'), 'cpu')
+        updates = to_tensor(np.array([[4.0], [5.0]], 'float64'), 'cpu')
+        cotangent = to_tensor(np.array([[1.0], [1.0]], 'float64'), 'cpu')
+        out, pullback = vjp(lambda data, updates: write(copy(data), np.s_[:, i], updates, access='write'), data, updates)
         d_data, d_updates = pullback(cotangent)
         actual = to_numpy(d_updates)
-        expected = np.array([1.0, 1.0], 'float64')
+        expected = np.array([[1.0], [1.0]], 'float64')
         np.testing.assert_array_equal(actual, expected)
 
 
@@ -76,10 +76,11 @@ def guarded():
 
 
 # In a child process, so that a crash or a hang also ends with status 1.
-for _ in range(3):
-    child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
-    child.start()
-    child.join(300)
-    child.kill()
-    if child.exitcode != 0:
-        sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+if __name__ == "__main__":
+    for _ in range(3):
+        child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
+        child.start()
+        child.join(300)
+        child.kill()
+        if child.exitcode != 0:
+            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")

@@ -30,9 +30,9 @@ def read(data, key):
 
 
 prepare('cpu')
-data = to_tensor(np.array([[[[6.0], [5.0], [4.0]], [[3.0], [2.0], [12.0]]], [[[13.0], [7.0], [8.0]], [[9.0], [10.0], [11.0]]]], 'float32'), 'cpu')
-mask = to_tensor(np.array([[[True, True, False], [False, True, False]], [[True, True, False], [False, False, True]]], 'bool'), 'cpu')
-i = to_tensor(np.array([0, 0, 0, 0, 0, 0], 'int64'), 'cpu')
-out = read(data, np.s_[mask, i])
+data = to_tensor(np.array([[[2.0]]], 'float32'), 'cpu')
+mask = to_tensor(np.array([False], 'bool'), 'cpu')
+mask2 = to_tensor(np.array([[False]], 'bool'), 'cpu')
+out = read(data, np.s_[mask, mask2])
 actual = to_numpy(out)
-assert actual.shape == (6,), f'expected shape (6,), got {actual.shape}'
+assert actual.shape == (0,), f'expected shape (0,), got {actual.shape}'

@@ -5,6 +5,11 @@ import numpy as np
 import torch
 
 
+def prepare(device):
+    if ':' in device:
+        torch.get_device_module(device).set_device(device)
+
+
 def to_tensor(array, device):
     tensor = torch.from_numpy(array)
     return tensor if device == 'cpu' else tensor.to(device)
@@ -32,6 +37,7 @@ def expanded(array, tensor, rearrange):
     return rearrange(tensor(base.copy()), array.shape)
 
 
+prepare('cpu')
 data = to_tensor(np.array([[2.0, 3.0], [4.0, 5.0]], 'float32'), 'cpu')
 indices = expanded(np.array([[0, 0], [1, 1]], 'int32'), lambda array: to_tensor(array, 'cpu'), broadcast)
 try:

@@ -26,9 +26,7 @@ def to_numpy(tensor):
 
 
 def components(indices):
-    if not paddle.in_dynamic_mode():
-        return tuple(paddle.unbind(indices, -1))
-    return tuple((paddle.to_tensor(indices.numpy()[..., at], place=indices.place) for at in range(indices.shape[-1])))
+    return tuple(paddle.unbind(indices, -1))
 
 
 def index_put(data, indices, updates, reduce):

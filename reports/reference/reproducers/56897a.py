@@ -1,6 +1,13 @@
 # paddle 3.3.1, paddle.Tensor.__getitem__: wrong shape
-# When: None in the key, an array or a mask in the key.
+# When: None in the key, an index array in the key.
 # Exits 1 while the bug is there, and 0 once it is gone.
+import os
+
+os.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one
+import ctypes
+import multiprocessing
+import signal
+import sys
 import numpy as np
 import paddle
 
@@ -29,9 +36,31 @@ def read(data, key):
     return data[key]
 
 
-prepare('cpu')
-data = to_tensor(np.array([2.0, 3.0], 'float32'), 'cpu')
-i = to_tensor(np.array([0], 'int64'), 'cpu')
-out = read(data, np.s_[None, i])
-actual = to_numpy(out)
-assert actual.shape == (1, 1), f'expected shape (1, 1), got {actual.shape}'
+def main():
+    for _ in range(48):
+        prepare('cpu')
+        data = to_tensor(np.array([2.0], 'float32'), 'cpu')
+        i = to_tensor(np.array([0, 0], 'int64'), 'cpu')
+        out = read(data, np.s_[None, i])
+        actual = to_numpy(out)
+        assert actual.shape == (1, 2), f'expected shape (1, 2), got {actual.shape}'
+
+
+def guarded():
+    for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL):
+        signal.signal(number, signal.SIG_DFL)  # a framework's own handler may hang
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # end with the parent
+        ctypes.CDLL(None).mallopt(-6, 0x33)  # fresh memory is not zero
+    main()
+
+
+# In a child process, so that a crash or a hang also ends with status 1.
+if __name__ == "__main__":
+    for _ in range(3):
+        child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
+        child.start()
+        child.join(300)
+        child.kill()
+        if child.exitcode != 0:
+            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")

@@ -1,13 +1,6 @@
 # paddle 3.3.1, paddle.Tensor.__setitem__: wrong gradient
 # When: an axis of length 1, a key of one item, a mask in the key.
 # Exits 1 while the bug is there, and 0 once it is gone.
-import os
-
-os.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one
-import ctypes
-import multiprocessing
-import signal
-import sys
 import numpy as np
 import paddle
 
@@ -52,34 +45,13 @@ def write(data, key, updates, access):
     return data
 
 
-def main():
-    for _ in range(48):
-        prepare('cpu')
-        data = to_tensor(np.array([2.0], 'float32'), 'cpu')
-        mask = to_tensor(np.array([True], 'bool'), 'cpu')
-        updates = to_tensor(np.array([3.0], 'float32'), 'cpu')
-        cotangent = to_tensor(np.array([1.0], 'float32'), 'cpu')
-        out, pullback = vjp(lambda data, updates: write(copy(data), np.s_[mask], updates, access='write'), data, updates)
-        d_data, d_updates = pullback(cotangent)
-        actual = to_numpy(d_updates)
-        expected = np.array([1.0], 'float32')
-        np.testing.assert_array_equal(actual, expected)
-
-
-def guarded():
-    for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL):
-        signal.signal(number, signal.SIG_DFL)  # a framework's own handler may hang
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # end with the parent
-        ctypes.CDLL(None).mallopt(-6, 0x33)  # fresh memory is not zero
-    main()
-
-
-# In a child process, so that a crash or a hang also ends with status 1.
-for _ in range(3):
-    child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
-    child.start()
-    child.join(300)
-    child.kill()
-    if child.exitcode != 0:
-        sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+prepare('cpu')
+data = to_tensor(np.array([2.0], 'float32'), 'cpu')
+mask = to_tensor(np.array([True], 'bool'), 'cpu')
+updates = to_tensor(np.array([3.0], 'float32'), 'cpu')
+cotangent = to_tensor(np.array([1.0], 'float32'), 'cpu')
+out, pullback = vjp(lambda data, updates: write(copy(data), np.s_[mask], updates, access='write'), data, updates)
+d_data, d_updates = pullback(cotangent)
+actual = to_numpy(d_updates)
+expected = np.array([1.0], 'float32')
+np.testing.assert_array_equal(actual, expected)

@@ -35,9 +35,9 @@ def write(data, key, updates, access):
 
 prepare('cpu')
 data = to_tensor(np.array([[3.0, 2.0, 6.0], [7.0, 8.0, 9.0], [10.0, 4.0, 5.0]], 'float32'), 'cpu')
-mask = to_tensor(np.array([False, False, True], 'bool'), 'cpu')
+mask = to_tensor(np.array([False, True, False], 'bool'), 'cpu')
 updates = to_tensor(np.array(11.0, 'float32'), 'cpu')
 out = write(data, np.s_[:, mask], updates, access='fill')
 actual = to_numpy(out)
-expected = np.array([[3.0, 2.0, 11.0], [7.0, 8.0, 11.0], [10.0, 4.0, 11.0]], 'float32')
+expected = np.array([[3.0, 11.0, 6.0], [7.0, 11.0, 9.0], [10.0, 11.0, 5.0]], 'float32')
 np.testing.assert_array_equal(actual, expected)

@@ -72,10 +72,11 @@ def guarded():
 
 
 # In a child process, so that a crash or a hang also ends with status 1.
-for _ in range(3):
-    child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
-    child.start()
-    child.join(300)
-    child.kill()
-    if child.exitcode != 0:
-        sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+if __name__ == "__main__":
+    for _ in range(3):
+        child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
+        child.start()
+        child.join(300)
+        child.kill()
+        if child.exitcode != 0:
+            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")

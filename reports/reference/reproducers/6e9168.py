@@ -34,9 +34,9 @@ def write(data, key, updates, access):
 
 
 prepare('cpu')
-data = to_tensor(np.array([2], 'int32'), 'cpu')
-updates = to_tensor(np.array(2073379416, 'int32'), 'cpu')
+data = to_tensor(np.array([2], 'int64'), 'cpu')
+updates = to_tensor(np.array(-468879235478524809, 'int64'), 'cpu')
 out = write(data, np.s_[:], updates, access='fill')
 actual = to_numpy(out)
-expected = np.array([2073379416], 'int32')
+expected = np.array([-468879235478524809], 'int64')
 np.testing.assert_array_equal(actual, expected)

@@ -56,12 +56,12 @@ def main():
     for _ in range(48):
         prepare('cpu')
         data = to_tensor(np.zeros((0,), 'float32'), 'cpu')
-        updates = to_tensor(np.array(2.0, 'float32'), 'cpu')
+        updates = to_tensor(np.array([2.0], 'float32'), 'cpu')
         cotangent = to_tensor(np.zeros((0,), 'float32'), 'cpu')
-        out, pullback = vjp(lambda data, updates: write(copy(data), np.s_[()], updates, access='write'), data, updates)
+        out, pullback = vjp(lambda data, updates: write(copy(data), np.s_[:], updates, access='write'), data, updates)
         d_data, d_updates = pullback(cotangent)
         actual = to_numpy(d_updates)
-        expected = np.array(0.0, 'float32')
+        expected = np.array([0.0], 'float32')
         np.testing.assert_array_equal(actual, expected)
 
 
@@ -75,10 +75,11 @@ def guarded():
 
 
 # In a child process, so that a crash or a hang also ends with status 1.
-for _ in range(3):
-    child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
-    child.start()
-    child.join(300)
-    child.kill()
-    if child.exitcode != 0:
-        sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+if __name__ == "__main__":
+    for _ in range(3):
+        child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
+        child.start()
+        child.join(300)
+        child.kill()
+        if child.exitcode != 0:
+            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")

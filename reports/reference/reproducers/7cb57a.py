@@ -6,6 +6,11 @@ import torch
 REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'amin', 'max': 'amax'}
 
 
+def prepare(device):
+    if ':' in device:
+        torch.get_device_module(device).set_device(device)
+
+
 def to_tensor(array, device):
     tensor = torch.from_numpy(array)
     return tensor if device == 'cpu' else tensor.to(device)
@@ -20,6 +25,7 @@ def scatter_reduce(data, indices, updates, axis, reduce, include_self):
     return torch.scatter_reduce(data, axis, indices, updates, REDUCTIONS[reduce], include_self=include_self)
 
 
+prepare('cpu')
 data = to_tensor(np.array([complex('1+1j'), complex('-inf-107.25j')], 'complex64'), 'cpu')
 indices = to_tensor(np.array([0], 'int64'), 'cpu')
 updates = to_tensor(np.array([complex('2+2j')], 'complex64'), 'cpu')

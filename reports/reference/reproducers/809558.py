@@ -46,9 +46,9 @@ def write(data, key, updates, access):
 
 
 prepare('cpu')
-data = to_tensor(np.array([[2.0], [3.0]], 'float32'), 'cpu')
+data = to_tensor(np.array([[2.0, 3.0]], 'float32'), 'cpu')
 updates = to_tensor(np.array([[4.0]], 'float32'), 'cpu')
-cotangent = to_tensor(np.array([[1.0], [1.0]], 'float32'), 'cpu')
-out, pullback = vjp(lambda data, updates: write(copy(data), np.s_[()], updates, access='write'), data, updates)
+cotangent = to_tensor(np.array([[1.0, 1.0]], 'float32'), 'cpu')
+out, pullback = vjp(lambda data, updates: write(copy(data), np.s_[:], updates, access='write'), data, updates)
 d_data, d_updates = pullback(cotangent)
 actual = to_numpy(d_data)

@@ -6,6 +6,11 @@ import numpy as np
 import torch
 
 
+def prepare(device):
+    if ':' in device:
+        torch.get_device_module(device).set_device(device)
+
+
 def to_tensor(array, device):
     tensor = torch.from_numpy(array)
     return tensor if device == 'cpu' else tensor.to(device)
@@ -20,6 +25,7 @@ def take_along_dim(data, indices, axis):
     return torch.take_along_dim(data, indices, axis)
 
 
+prepare('cpu')
 data = to_tensor(np.array([2.0], 'float32'), 'cpu')
 indices = to_tensor(np.array([2], 'int64'), 'cpu')
 try:

@@ -1,5 +1,5 @@
 # mxnet 1.9.1, mxnet.nd.NDArray.__setitem__: wrong value
-# When: access=write, data of rank 2 or more, updates with fewer axes that broadcast, None in the key, an operand or an axis of 9 or more elements.
+# When: access=write, data of rank 2 or more, updates with fewer axes that broadcast, None in the key.
 # Exits 1 while the bug is there, and 0 once it is gone.
 import numpy as np
 import mxnet as mx
@@ -38,9 +38,9 @@ def write(data, key, updates, access):
     return data
 
 
-data = to_tensor(np.array([[3.0, 2.0, 6.0], [7.0, 8.0, 9.0], [10.0, 4.0, 5.0]], 'float32'), 'cpu')
-updates = to_tensor(np.array([[[11.0]], [[12.0]], [[13.0]]], 'float32'), 'cpu')
+data = to_tensor(np.array([[2.0, 3.0], [4.0, 5.0]], 'float32'), 'cpu')
+updates = to_tensor(np.array([[[6.0]], [[7.0]]], 'float32'), 'cpu')
 out = write(data, np.s_[:, :, None, None], updates, access='write')
 actual = to_numpy(out)
-expected = np.array([[11.0, 12.0, 13.0], [11.0, 12.0, 13.0], [11.0, 12.0, 13.0]], 'float32')
+expected = np.array([[6.0, 7.0], [6.0, 7.0]], 'float32')
 np.testing.assert_array_equal(actual, expected)

@@ -34,7 +34,7 @@ def vjp(function, *primals):
         out = function(*primals)
 
     def pullback(cotangent):
-        out.backward(cotangent, retain_graph=True)
+        mx.autograd.backward(out, cotangent, retain_graph=True)
         return [primal.grad for primal in primals]
     return (out, pullback)
 

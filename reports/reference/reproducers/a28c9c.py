@@ -1,5 +1,5 @@
 # torch 2.13.0+cpu, torch.segment_reduce: crash
-# When: reduce=max, indices whose shape does not match.
+# When: reduce=max, indices whose shape does not match, a negative value.
 # Exits 1 while the bug is there, and 0 once it is gone.
 import os
 
@@ -11,6 +11,11 @@ import sys
 import numpy as np
 import torch
 SEGMENT_REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'min', 'max': 'max'}
+
+
+def prepare(device):
+    if ':' in device:
+        torch.get_device_module(device).set_device(device)
 
 
 def to_tensor(array, device):
@@ -29,8 +34,9 @@ def segment_reduce(data, given, axis, reduce, boundaries):
 
 def main():
     for _ in range(48):
-        data = to_tensor(np.array([[2.0], [3.0]], 'float32'), 'cpu')
-        offsets = to_tensor(np.array([[0, 0, 0]], 'int64'), 'cpu')
+        prepare('cpu')
+        data = to_tensor(np.array([[-196.0], [-193.0], [152.5]], 'float32'), 'cpu')
+        offsets = to_tensor(np.array([[0, 3, 5], [0, 2, 5]], 'int64'), 'cpu')
         try:
             out = segment_reduce(data, offsets, axis=1, reduce='max', boundaries='offsets')
             actual = to_numpy(out)
@@ -48,10 +54,11 @@ def guarded():
 
 
 # In a child process, so that a crash or a hang also ends with status 1.
-for _ in range(3):
-    child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
-    child.start()
-    child.join(300)
-    child.kill()
-    if child.exitcode != 0:
-        sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+if __name__ == "__main__":
+    for _ in range(3):
+        child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
+        child.start()
+        child.join(300)
+        child.kill()
+        if child.exitcode != 0:
+            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")

@@ -43,9 +43,9 @@ def numpy_read(data, key):
 
 
 prepare('cpu')
-data = to_tensor(np.array([[[2.0]]], 'float32'), 'cpu')
+data = to_tensor(np.array([[[2.0], [3.0]]], 'float32'), 'cpu')
 i = to_tensor(np.array([0], 'int64'), 'cpu')
 j = to_tensor(np.array([0], 'int64'), 'cpu')
-out = numpy_read(data, np.s_[i, 1:, j])
+out = numpy_read(data, np.s_[i, 2:, j])
 actual = to_numpy(out)
 assert actual.shape == (1, 0), f'expected shape (1, 0), got {actual.shape}'

@@ -6,6 +6,11 @@ import torch
 SEGMENT_REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'min', 'max': 'max'}
 
 
+def prepare(device):
+    if ':' in device:
+        torch.get_device_module(device).set_device(device)
+
+
 def to_tensor(array, device):
     tensor = torch.from_numpy(array)
     return tensor if device == 'cpu' else tensor.to(device)
@@ -20,8 +25,9 @@ def segment_reduce(data, given, axis, reduce, boundaries):
     return torch.segment_reduce(data, SEGMENT_REDUCTIONS[reduce], axis=axis, **{boundaries: given})
 
 
-data = to_tensor(np.zeros((0,), 'float32'), 'cpu')
-lengths = to_tensor(np.zeros((0,), 'int64'), 'cpu')
-out = segment_reduce(data, lengths, axis=0, reduce='add', boundaries='lengths')
+prepare('cpu')
+data = to_tensor(np.zeros((0, 1), 'float32'), 'cpu')
+lengths = to_tensor(np.zeros((0, 1), 'int64'), 'cpu')
+out = segment_reduce(data, lengths, axis=1, reduce='add', boundaries='lengths')
 actual = to_numpy(out)
-assert actual.shape == (0,), f'expected shape (0,), got {actual.shape}'
+assert actual.shape == (0, 1), f'expected shape (0, 1), got {actual.shape}'

@@ -32,10 +32,6 @@ def to_numpy(tensor):
     return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
 
 
-def swap_ends(tensor):
-    return tensor.transpose([tensor.ndim - 1, *range(1, tensor.ndim - 1), 0] if tensor.ndim > 1 else [0])
-
-
 def write(data, key, updates, access):
     if access == 'iadd':
         data[key] += updates
@@ -44,19 +40,21 @@ def write(data, key, updates, access):
     return data
 
 
-def transposed(array, tensor, rearrange):
-    return rearrange(tensor(array.swapaxes(0, -1).copy()))
+def strided(array, tensor):
+    wide = np.zeros((*array.shape[:-1], 2 * array.shape[-1]), array.dtype)
+    wide[..., ::2] = array
+    return tensor(wide)[..., ::2]
 
 
 def main():
     for _ in range(48):
         prepare('cpu')
-        data = transposed(np.array([[2.0], [3.0]], 'float32'), lambda array: to_tensor(array, 'cpu'), swap_ends)
-        i = to_tensor(np.array([0], 'int64'), 'cpu')
-        updates = to_tensor(np.array([[4.0], [5.0]], 'float32'), 'cpu')
-        out = write(data, np.s_[:, i], updates, access='iadd')
+        data = strided(np.array([2.0, 3.0], 'float32'), lambda array: to_tensor(array, 'cpu'))
+        i = to_tensor(np.array([1], 'int64'), 'cpu')
+        updates = to_tensor(np.array([4.0], 'float32'), 'cpu')
+        out = write(data, np.s_[i], updates, access='write')
         actual = to_numpy(out)
-        expected = np.array([[6.0], [8.0]], 'float32')
+        expected = np.array([2.0, 4.0], 'float32')
         np.testing.assert_array_equal(actual, expected)
 
 
@@ -70,10 +68,11 @@ def guarded():
 
 
 # In a child process, so that a crash or a hang also ends with status 1.
-for _ in range(3):
-    child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
-    child.start()
-    child.join(300)
-    child.kill()
-    if child.exitcode != 0:
-        sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+if __name__ == "__main__":
+    for _ in range(3):
+        child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
+        child.start()
+        child.join(300)
+        child.kill()
+        if child.exitcode != 0:
+            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")

@@ -6,6 +6,11 @@ import torch
 SEGMENT_REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'min', 'max': 'max'}
 
 
+def prepare(device):
+    if ':' in device:
+        torch.get_device_module(device).set_device(device)
+
+
 def to_tensor(array, device):
     tensor = torch.from_numpy(array)
     return tensor if device == 'cpu' else tensor.to(device)
@@ -23,6 +28,7 @@ def embedding_bag(data, indices, *others, reduce, boundaries, padding_idx, spars
     return torch.nn.functional.embedding_bag(indices, data, offsets, mode=mode, sparse=sparse, padding_idx=padding_idx, **options)
 
 
+prepare('cpu')
 data = to_tensor(np.array([[2.0]], 'float32'), 'cpu')
 indices = to_tensor(np.zeros((1, 0), 'int64'), 'cpu')
 out = embedding_bag(data, indices, reduce='add', boundaries='rows', padding_idx=None, sparse=False)

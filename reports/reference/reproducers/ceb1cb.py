@@ -1,5 +1,5 @@
-# mxnet 1.9.1, mxnet.nd.NDArray.__setitem__: wrong value
-# When: arrays that only an integer or an empty ... moves to the front.
+# mxnet 1.9.1, mxnet.nd.NDArray.__getitem__: wrong shape
+# When: ... in the key, arrays that only an integer or an empty ... moves to the front.
 # Exits 1 while the bug is there, and 0 once it is gone.
 import numpy as np
 import mxnet as mx
@@ -27,22 +27,15 @@ def to_numpy(tensor):
     return tensor.asnumpy()
 
 
-def write(data, key, updates, access):
+def read(data, key):
     try:
-        if access == 'iadd':
-            data[key] += updates
-        else:
-            data[key] = updates.asnumpy().item() if access == 'fill' else updates
+        return data[key]
     finally:
         mx.nd.waitall()
-    return data
 
 
-data = to_tensor(np.array([[[2.0], [3.0]], [[4.0], [5.0]]], 'float32'), 'cpu')
-i = to_tensor(np.array([1, 0], 'int64'), 'cpu')
-j = to_tensor(np.array([0, 0], 'int64'), 'cpu')
-updates = to_tensor(np.array([[6.0, 7.0], [8.0, 9.0]], 'float32'), 'cpu')
-out = write(data, np.s_[:, i, ..., j], updates, access='write')
+data = to_tensor(np.array([[[2.0]]], 'float32'), 'cpu')
+i = to_tensor(np.array([0, 0], 'int64'), 'cpu')
+out = read(data, np.s_[:, 0, ..., i])
 actual = to_numpy(out)
-expected = np.array([[[8.0], [6.0]], [[9.0], [7.0]]], 'float32')
-np.testing.assert_array_equal(actual, expected)
+assert actual.shape == (2, 1), f'expected shape (2, 1), got {actual.shape}'

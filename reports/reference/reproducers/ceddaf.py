@@ -1,5 +1,5 @@
 # mxnet 1.9.1, mxnet.nd.NDArray.__setitem__: crash
-# When: a negative index.
+# When: a negative index, an array or a mask in the key.
 # Exits 1 while the bug is there, and 0 once it is gone.
 import os
 
@@ -56,10 +56,10 @@ def write(data, key, updates, access):
 def main():
     after_fork()
     for _ in range(48):
-        data = to_tensor(np.array([2.0], 'float32'), 'cpu')
-        i = to_tensor(np.array([-1], 'int64'), 'cpu')
+        data = to_tensor(np.array([[2.0]], 'float32'), 'cpu')
+        i = to_tensor(np.array([0], 'int64'), 'cpu')
         updates = to_tensor(np.array([3.0], 'float32'), 'cpu')
-        out = write(data, np.s_[i], updates, access='write')
+        out = write(data, np.s_[i, -1], updates, access='write')
         actual = to_numpy(out)
 
 
@@ -73,10 +73,11 @@ def guarded():
 
 
 # In a child process, so that a crash or a hang also ends with status 1.
-for _ in range(3):
-    child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
-    child.start()
-    child.join(300)
-    child.kill()
-    if child.exitcode != 0:
-        sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+if __name__ == "__main__":
+    for _ in range(3):
+        child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
+        child.start()
+        child.join(300)
+        child.kill()
+        if child.exitcode != 0:
+            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")

@@ -12,6 +12,11 @@ import numpy as np
 import torch
 
 
+def prepare(device):
+    if ':' in device:
+        torch.get_device_module(device).set_device(device)
+
+
 def to_tensor(array, device):
     tensor = torch.from_numpy(array)
     return tensor if device == 'cpu' else tensor.to(device)
@@ -34,6 +39,7 @@ def index_fill(data, indices, updates, axis):
 
 def main():
     for _ in range(48):
+        prepare('cpu')
         data = to_tensor(np.array([2.0], 'float32'), 'cpu')
         indices = to_tensor(np.array([-1], 'int64'), 'cpu')
         updates = to_tensor(np.array(3.0, 'float32'), 'cpu')
@@ -57,10 +63,11 @@ def guarded():
 
 
 # In a child process, so that a crash or a hang also ends with status 1.
-for _ in range(3):
-    child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
-    child.start()
-    child.join(300)
-    child.kill()
-    if child.exitcode != 0:
-        sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+if __name__ == "__main__":
+    for _ in range(3):
+        child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
+        child.start()
+        child.join(300)
+        child.kill()
+        if child.exitcode != 0:
+            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")

@@ -30,8 +30,8 @@ def read(data, key):
 
 
 prepare('cpu')
-data = to_tensor(np.array([[2.0, 3.0]], 'float32'), 'cpu')
+data = to_tensor(np.array([[2.0, 3.0], [4.0, 5.0]], 'float32'), 'cpu')
 i = to_tensor(np.zeros((0,), 'int64'), 'cpu')
-out = read(data, np.s_[:, i])
+out = read(data, np.s_[1:, i])
 actual = to_numpy(out)
 assert actual.shape == (1, 0), f'expected shape (1, 0), got {actual.shape}'

@@ -1,5 +1,5 @@
 # mxnet 1.9.1, mxnet.nd.NDArray.__getitem__: rejects valid input
-# When: empty data, empty indices.
+# When: a slice that selects nothing.
 # Exits 1 while the bug is there, and 0 once it is gone.
 import numpy as np
 import mxnet as mx
@@ -34,8 +34,7 @@ def read(data, key):
         mx.nd.waitall()
 
 
-data = to_tensor(np.zeros((0,), 'float32'), 'cpu')
-i = to_tensor(np.zeros((0,), 'int64'), 'cpu')
-out = read(data, np.s_[i])
+data = to_tensor(np.array([[2.0]], 'float32'), 'cpu')
+out = read(data, np.s_[:, 1:])
 actual = to_numpy(out)
-assert actual.shape == (0,), f'expected shape (0,), got {actual.shape}'
+assert actual.shape == (1, 0), f'expected shape (1, 0), got {actual.shape}'

@@ -5,6 +5,11 @@ import numpy as np
 import torch
 
 
+def prepare(device):
+    if ':' in device:
+        torch.get_device_module(device).set_device(device)
+
+
 def to_tensor(array, device):
     tensor = torch.from_numpy(array)
     return tensor if device == 'cpu' else tensor.to(device)
@@ -25,9 +30,10 @@ def embedding(data, indices, padding_idx, sparse):
     return torch.nn.functional.embedding(indices, data, padding_idx, sparse=sparse)
 
 
+prepare('cpu')
 data = to_tensor(np.array([[2.0], [3.0]], 'float32'), 'cpu')
-indices = to_tensor(np.array(0, 'int64'), 'cpu')
+indices = to_tensor(np.array(1, 'int64'), 'cpu')
 cotangent = to_tensor(np.array([1.0], 'float32'), 'cpu')
-out, pullback = vjp(lambda data: embedding(data, indices, padding_idx=1, sparse=True), data)
+out, pullback = vjp(lambda data: embedding(data, indices, padding_idx=0, sparse=True), data)
 d_data, = pullback(cotangent)
 actual = to_numpy(d_data)

@@ -5,6 +5,11 @@ import numpy as np
 import torch
 
 
+def prepare(device):
+    if ':' in device:
+        torch.get_device_module(device).set_device(device)
+
+
 def to_tensor(array, device):
     tensor = torch.from_numpy(array)
     return tensor if device == 'cpu' else tensor.to(device)
@@ -32,6 +37,7 @@ def expanded(array, tensor, rearrange):
     return rearrange(tensor(base.copy()), array.shape)
 
 
+prepare('cpu')
 data = to_tensor(np.array([[1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0], [1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0]], 'float32'), 'cpu')
 indices = expanded(np.array([[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]], 'int64'), lambda array: to_tensor(array, 'cpu'), broadcast)
 updates = to_tensor(np.array([[1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0]], 'float32'), 'cpu')

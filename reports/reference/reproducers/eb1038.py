@@ -1,4 +1,4 @@
-# mxnet 1.9.1, mxnet.np.ndarray.__getitem__: rejects valid input
+# mxnet 1.9.1, mxnet.nd.NDArray.__getitem__: rejects valid input
 # When: dtype=float32, data of rank 4 or more, a slice bound outside its axis.
 # Exits 1 while the bug is there, and 0 once it is gone.
 import numpy as np
@@ -34,17 +34,7 @@ def read(data, key):
         mx.nd.waitall()
 
 
-def as_np(key):
-    if isinstance(key, tuple):
-        return tuple(map(as_np, key))
-    return key.as_np_ndarray() if isinstance(key, mx.nd.NDArray) else key
-
-
-def np_read(data, key):
-    return read(data.as_np_ndarray(), as_np(key)).as_nd_ndarray()
-
-
 data = to_tensor(np.array([[[[2.0]], [[3.0]]], [[[4.0]], [[5.0]]]], 'float32'), 'cpu')
-out = np_read(data, np.s_[-3:, 0])
+out = read(data, np.s_[:, -3:1])
 actual = to_numpy(out)
-assert actual.shape == (2, 1, 1), f'expected shape (2, 1, 1), got {actual.shape}'
+assert actual.shape == (2, 1, 1, 1), f'expected shape (2, 1, 1, 1), got {actual.shape}'

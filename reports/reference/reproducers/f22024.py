@@ -5,6 +5,11 @@ import numpy as np
 import torch
 
 
+def prepare(device):
+    if ':' in device:
+        torch.get_device_module(device).set_device(device)
+
+
 def to_tensor(array, device):
     tensor = torch.from_numpy(array)
     return tensor if device == 'cpu' else tensor.to(device)
@@ -19,6 +24,7 @@ def read(data, key):
     return data[key]
 
 
+prepare('cpu')
 data = to_tensor(np.array([[[2.0, 3.0]]], 'float32'), 'cpu')
 i = to_tensor(np.array([1, 0], 'int64'), 'cpu')
 out = read(data, np.s_[0, :, i])

@@ -1,5 +1,5 @@
 # paddle 3.3.1, paddle.Tensor.__getitem__: rejects valid input
-# When: index_dtype=int32, an index array in the key, two or more arrays or masks, data as a view.
+# When: index_dtype=int32, an index array in the key, a Python list in the key, two or more arrays or masks, data as a view.
 # Exits 1 while the bug is there, and 0 once it is gone.
 import numpy as np
 import paddle
@@ -39,7 +39,7 @@ def transposed(array, tensor, rearrange):
 
 prepare('cpu')
 data = transposed(np.array([[2.0, 3.0]], 'float32'), lambda array: to_tensor(array, 'cpu'), swap_ends)
-i = to_tensor(np.array([0], 'int32'), 'cpu')
-out = read(data, np.s_[[0], i])
+i = to_tensor(np.array([0, 0, 0], 'int32'), 'cpu')
+out = read(data, np.s_[[0, 0, 0], i])
 actual = to_numpy(out)
-assert actual.shape == (1,), f'expected shape (1,), got {actual.shape}'
+assert actual.shape == (3,), f'expected shape (3,), got {actual.shape}'

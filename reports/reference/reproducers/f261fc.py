@@ -6,6 +6,11 @@ import torch
 REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'amin', 'max': 'amax'}
 
 
+def prepare(device):
+    if ':' in device:
+        torch.get_device_module(device).set_device(device)
+
+
 def to_tensor(array, device):
     tensor = torch.from_numpy(array)
     return tensor if device == 'cpu' else tensor.to(device)
@@ -31,6 +36,7 @@ def scatter_reduce_(data, indices, updates, axis, reduce, include_self):
     return data
 
 
+prepare('cpu')
 data = to_tensor(np.array([[3.0]], 'float32'), 'cpu')
 indices = to_tensor(np.array([[0]], 'int64'), 'cpu')
 updates = to_tensor(np.array([[2.0], [3.0]], 'float32'), 'cpu')

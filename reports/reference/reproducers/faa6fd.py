@@ -7,6 +7,11 @@ from torch.autograd import forward_ad
 REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'amin', 'max': 'amax'}
 
 
+def prepare(device):
+    if ':' in device:
+        torch.get_device_module(device).set_device(device)
+
+
 def to_tensor(array, device):
     tensor = torch.from_numpy(array)
     return tensor if device == 'cpu' else tensor.to(device)
@@ -26,6 +31,7 @@ def scatter_reduce(data, indices, updates, axis, reduce, include_self):
     return torch.scatter_reduce(data, axis, indices, updates, REDUCTIONS[reduce], include_self=include_self)
 
 
+prepare('cpu')
 data = to_tensor(np.array([2.0], 'float32'), 'cpu')
 indices = to_tensor(np.array([0], 'int64'), 'cpu')
 updates = to_tensor(np.array([3.0], 'float32'), 'cpu')
