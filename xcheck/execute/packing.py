@@ -1,8 +1,9 @@
-"""Compiling several calls as one function. Most of a compile's cost does not depend on how much is compiled."""
+"""Compiling several calls as one function. Part of a compile's cost does not depend on how much is compiled."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from math import ceil
 
 import numpy as np
 
@@ -67,7 +68,7 @@ def run_packed(runner: Runner, work: Sequence[tuple[Batch, Ruling]]) -> list[Ver
             continue
         if (replies := _run(runner, parts, [batch for batch, _ in work])) is None:
             # One of them raises or kills the worker. Each failed compile is lost, so halves would waste more.
-            size = -(-len(parts) // _PIECES)
+            size = ceil(len(parts) / _PIECES)
             pending += [parts[start : start + size] for start in range(0, len(parts), size)]
             continue
         for position, groups in replies.items():

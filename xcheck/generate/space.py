@@ -53,6 +53,11 @@ class Domain:
         present |= {"dtype": self.dtypes, "index_dtype": self.index_dtypes}
         return {name: [value for value in CATEGORIES[name] if value in values] for name, values in present.items()}
 
+    @cached_property
+    def choices(self) -> dict[str, list[str]]:
+        """The same, as features."""
+        return {name: [f"{name}={value}" for value in values] for name, values in self.categories.items()}
+
     def takes(self, batch: Batch) -> bool:
         """Whether the API can be given this rank, these dtypes and this derivative."""
         return (

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from xcheck.derived.any_case import NO_ANSWER, answer, features_of, op_name, out_shape_of, read_case
+from xcheck.derived.any_case import NO_ANSWER, answer, features_of, load_case, op_name, out_shape_of, read_case
 from xcheck.errors import UsageError
 from xcheck.execute.selection import Selection, select_units
 from xcheck.execute.unit import Unit
@@ -56,7 +56,9 @@ class RecordingTrial(msgspec.Struct, kw_only=True):
 def try_case(path: Path, selection: Selection, emit: Listener) -> CaseTrial:
     if (stored := read_json(path, StoredCase)).op == PROGRAM_OP.name:
         return _try_program(stored, path, selection, emit)
-    case = _with_gradients(read_case(path))
+    with blaming(path):
+        case = load_case(stored, path.parent)
+    case = _with_gradients(case)
     expected: Outputs | None
     with blaming(path):
         try:

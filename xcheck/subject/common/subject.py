@@ -21,7 +21,7 @@ class OracleSubject(Subject):
     def __init__(self, tested: Implementation) -> None:
         self.contract = Contract(tested.dialect, tested.api, tested.version, tested.hooks, tested.device, tested.mode)
         domain = self.domain = self.contract.domain
-        self.choices = {name: [f"{name}={value}" for value in values] for name, values in domain.categories.items()}
+        self.choices = domain.choices
         alone = [f"only_{name}_gradient" for name in domain.differentiable] if len(domain.differentiable) == 1 else []
         self.constant_features = with_implied(domain.always).union(alone)
         self.impossible_features = domain.impossible

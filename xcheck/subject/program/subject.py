@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from xcheck.backends.contract import Contract, Ruling
+from xcheck.backends.contract import NOT_RUN, Contract, Ruling
 from xcheck.backends.requests import call_of
 from xcheck.oracle.comparison import Comparison, equal
 from xcheck.programs import shrinking
@@ -36,7 +36,7 @@ class ProgramSubject(Subject):
         self.contract = Contract(tested.dialect, tested.api, tested.version, tested.hooks, tested.device, tested.mode)
         self.language = tested.dialect.language(tested.version, tested.device, tested.mode)
         self.device, self.mode, domain = tested.device, tested.mode, self.contract.domain
-        self.choices = {name: [f"{name}={value}" for value in values] for name, values in domain.categories.items()}
+        self.choices = domain.choices
         self.constant_features, self.impossible_features = frozenset(), domain.impossible
         self.has_gradients = bool(domain.derivatives) and self.contract.pace.gradient_share > 0
 
@@ -80,7 +80,7 @@ class ProgramSubject(Subject):
 
     def rule_on(self, features: Features) -> Ruling:
         if "write_through_view" in features and not self.language.mutable:
-            return Ruling("not_run")
+            return NOT_RUN
         return self.contract.rule_on(features)
 
     def keywords(self, batch: Batch) -> Attrs:
