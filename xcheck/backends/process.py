@@ -80,7 +80,7 @@ class Host:
                         stdin=subprocess.DEVNULL,
                         stdout=log,
                         stderr=log,
-                        start_new_session=True,  # Ctrl-C is for the controller, and one kill ends the whole family
+                        process_group=0,  # Ctrl-C is for the controller, and one kill ends the whole family
                     )
                 send(self._control, setup_message(backend))
                 reply: Reply = receive(self._control)
