@@ -23,7 +23,7 @@ from xcheck.execute.unit import Unit
 from xcheck.results.baseline import shipped_baselines
 from xcheck.results.events import Found
 from xcheck.search.loop import SearchJob
-from xcheck.spec.casefile import without_bfloat16
+from xcheck.spec.casefile import in_plain_numpy
 from xcheck.triage.examples import stored_case
 
 FIVE = ("numpy", "torch", "tensorflow", "paddle", "mxnet")
@@ -41,7 +41,7 @@ class Decided(BaseException):
 def sevens(shape, dtype):
     """An empty array has no value to get wrong, so it gets the wrong shape."""
     stack = np.full((1, *(shape if np.prod(shape) else (7,))), 7, dtype)
-    return stack.dtype.name, stack.shape, without_bfloat16(stack).tobytes()
+    return stack.dtype.name, stack.shape, in_plain_numpy(stack).tobytes()
 
 
 def buggy_reply(runner, case, phase, bug):

@@ -19,7 +19,7 @@ from xcheck.backends.environments import Environment
 from xcheck.execute.runner import Runner
 from xcheck.execute.unit import Unit
 from xcheck.search.loop import Budget, Search, SearchJob
-from xcheck.spec.casefile import without_bfloat16
+from xcheck.spec.casefile import in_plain_numpy
 
 HERE = Path(__file__).parent
 ROUNDS = 3
@@ -58,7 +58,7 @@ def census(backend, api, cases, seed):
         batch = draw.batch
         shapes.add(repr((batch.shapes, batch.attrs, batch.dtype.name, batch.index_dtype.name)))
         for row in range(len(batch)):
-            arrays = [without_bfloat16(stack[row, ...]) for stack in batch.operands.values()]
+            arrays = [in_plain_numpy(stack[row, ...]) for stack in batch.operands.values()]
             packed = tuple((array.dtype.name, array.shape, array.tobytes()) for array in arrays)
             calls.append((batch.attrs, packed, batch.cotangent is not None))
             if row not in verdict.unchecked and all(array.size for array in arrays):

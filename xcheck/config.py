@@ -15,7 +15,7 @@ class Config(msgspec.Struct, frozen=True):
     cases: Annotated[int, msgspec.Meta(ge=1)] | None = None
     device: str = "cpu"
     mode: Literal["eager", "compiled", "vmap", "all"] = "eager"
-    size: Literal["small", "large", "all"] = "all"
+    size: Literal["small", "large", "all", "huge"] = "all"
     baseline: str | None = None
     out: str | None = None  # the folder that gets a new report folder for each run
     strict: bool = False

@@ -16,7 +16,7 @@ from xcheck.spec.case import DERIVATIVES, PARTS, VIEWS
 from xcheck.spec.conditions import Condition
 from xcheck.spec.ops import Op
 from xcheck.spec.probe import BEFORE_START, NEGATIVE, PAST_END, RAISES
-from xcheck.spec.vocabulary import CATEGORICAL, GROUPS, Features, lacking, with_kinds
+from xcheck.spec.vocabulary import CATEGORICAL, GROUPS, HUGE, Features, lacking, with_kinds
 
 Status: TypeAlias = Literal["defined", "must_raise", "invalid", "unspecified", "unsupported", "not_run"]
 
@@ -28,6 +28,7 @@ _BUILT_IN_FEATURES = _INDEX_FEATURES | {"invalid", "empty_axis", "nothing_moved"
 _NOT_OF_FORMULAS = frozenset(
     [name for group in ("keys", "masks", "embeddings and segments", "programs", "vmap") for name in GROUPS[group]]
     + ["only_weights_gradient", "mask_view", "weights_view", "invalid_key", "invalid_boundaries", "mask_mismatch"]
+    + ["large_value", *HUGE]
 )
 _WEIGHTS = {"float32": 2.5, "float64": 1.2, "float16": 0.8, "bfloat16": 0.8, "int64": 0.8, "int32": 0.8}
 _WEIGHTS_FOR_GRADIENTS = {
@@ -47,6 +48,11 @@ _LEFT_OPEN = [
         ("a complex sum with a term that is not finite", ["dtype=complex64|complex128", "non_finite"]),
     )
 ]
+_NEVER_HUGE = Rule(
+    source="a huge case differs from a small one only in where its rows lie",
+    when=["offset>=2^31", "negative_index|outside_index|empty|view|derivative|invalid|padding_set"],
+    then="inexpressible",
+)
 _RARE_WEIGHT, _UNPROMISED_SHARE = 0.6, 0.5
 
 
@@ -78,7 +84,7 @@ class Contract:
         self.requires = Condition.parse(api.requires)
         modes: tuple[Mode, ...] = (mode, "eager") if mode == "vmap" else (mode,)  # vmap stands for an eager loop
         rules = [rule for rule in dialect.rules_of(api) if any(rule.applies(version, device, one) for one in modes)]
-        rules += _LEFT_OPEN
+        rules += [*_LEFT_OPEN, _NEVER_HUGE]
         for category, promised in (("index_dtype", api.index_dtypes), ("dtype", api.dtypes)):
             rules += [
                 Rule(source=api.source, when=[f"{category}={name}"], then="unsupported")
@@ -215,7 +221,7 @@ def _domain(dialect: Dialect, api: Api, hooks: Collection[str]) -> Domain:
     if not isinstance(op, Op):
         return domain
     index_ranks = None if api.index_ranks is None else tuple(api.index_ranks)
-    return Space(**vars(domain), op=op, index_ranks=index_ranks, empty_tuples=api.empty_tuples)
+    return Space(**vars(domain), op=op, index_ranks=index_ranks, empty_tuples=api.empty_tuples, named=dialect.named)
 
 
 def _domain_of_programs(dialect: Dialect, api: Api, hooks: Collection[str]) -> Domain:

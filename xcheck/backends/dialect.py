@@ -1,7 +1,7 @@
 """Dialect files: a framework's APIs, what each promises, and how to install it."""
 
 import importlib.util
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.metadata import entry_points
@@ -15,6 +15,7 @@ from packaging.version import InvalidVersion, Version
 from xcheck.derived.catalogue import find_op
 from xcheck.derived.op import DerivedOp
 from xcheck.errors import UsageError, unknown
+from xcheck.generate.sizes import NamedShapes
 from xcheck.generate.space import RANKS, EmptyTuples, FixedData, variants_of
 from xcheck.oracle.comparison import Allowance
 from xcheck.oracle.flow import Behaviour
@@ -22,7 +23,7 @@ from xcheck.programs.program import PROGRAM_OP, ProgramOp
 from xcheck.programs.source import Language, check_spellings
 from xcheck.spec.case import VIEWS
 from xcheck.spec.conditions import Condition
-from xcheck.spec.dtypes import INDEX_DTYPES, VALUE_DTYPES
+from xcheck.spec.dtypes import FLOAT8, INDEX_DTYPES, VALUE_DTYPES
 from xcheck.spec.files import SPECS, blaming, read_toml
 from xcheck.spec.ops import Op
 from xcheck.spec.program import Attrs
@@ -148,6 +149,7 @@ class _DialectFile(_Table, kw_only=True):
     prefixes: list[str] = []  # other spellings of the first part of an API's name
     dtypes: list[str] = msgspec.field(default_factory=lambda: list(VALUE_DTYPES))  # those that a tensor can hold
     index_dtypes: list[str] = msgspec.field(default_factory=lambda: list(INDEX_DTYPES))
+    float8: list[str] = []  # further dtypes that it can hold, for a check that asks for them
     views: list[str] = []
     not_implemented: list[str] = []  # parts of the messages with which it cleanly refuses a dtype
     pace: dict[Mode, Pace] = msgspec.field(default_factory=lambda: {"eager": Pace()})
@@ -163,6 +165,7 @@ class Dialect:
     folder: Path  # that the paths of ops are relative to
     file: _DialectFile
     apis: dict[str, Api]
+    named: NamedShapes = field(default_factory=NamedShapes)  # to which a check narrows its one API
 
     def op_of(self, api: Api) -> Op | DerivedOp | ProgramOp:
         return PROGRAM_OP if api.op == PROGRAM_OP.name else find_op(api.op, self.folder)
@@ -253,6 +256,7 @@ def read_dialect(name: str, path: Path, adapter: Path) -> Dialect:
             file = _extended(name, file, set(fields))
         dialect = Dialect(name, adapter, path.parent, file, {})
         _check_names("dtype", file.dtypes, VALUE_DTYPES)
+        _check_names("float8 dtype", file.float8, FLOAT8)
         _check_names("index dtype", file.index_dtypes, INDEX_DTYPES)
         _check_names("view", file.views, VIEWS)
         for spellings in file.spellings:
@@ -291,7 +295,7 @@ def _extended(name: str, file: _DialectFile, given: set[str]) -> _DialectFile:
     ]
     # These ask more of an adapter than it may have been written for.
     paces = {mode: msgspec.structs.replace(one, pack=1) for mode, one in base.file.pace.items() if mode != "vmap"}
-    changes = {"pace": paces, "stages": []} | {field: getattr(file, field) for field in given}
+    changes = {"pace": paces, "stages": []} | {key: getattr(file, key) for key in given}
     return msgspec.structs.replace(base.file, **changes | {"apis": apis, "rules": rules + file.rules})
 
 

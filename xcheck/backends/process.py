@@ -2,17 +2,22 @@
 
 import atexit
 import contextlib
+import math
 import os
+import select
 import signal
 import socket
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, cast
+
+import psutil
 
 from xcheck.backends.backend import Backend
 from xcheck.backends.dialect import device_kind
@@ -35,6 +40,10 @@ from xcheck.worker.wire import receive, send
 BOOT = Path(__file__).resolve().parents[1] / "worker" / "boot.py"
 START_SECONDS = 300
 MEMORY_BYTES = 4 * 2**30  # that a CPU worker may take beyond the framework itself
+ASLEEP = "asleep"
+_POLL_SECONDS, _IDLE_SHARE = 0.25, 0.05
+_BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
+_SLOWDOWN = 30  # by which a busy machine may stretch a worker's CPU time
 _RETRIES = 6  # after a kill from outside
 _FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP)
 _DEFAULT_VARIABLES = {
@@ -52,6 +61,7 @@ checkpoint: ContextVar[Callable[[], None]] = ContextVar("checkpoint", default=la
 class Death:
     hung: bool
     detail: str
+    killed: bool = False  # from outside, again and again, as when memory runs out
 
 
 class Host:
@@ -165,6 +175,7 @@ class Worker:
         memory = MEMORY_BYTES if target["device"] == "cpu" else None
         self._start = Start(target=target, folder=str(Path.cwd()), memory=memory)
         self._child: tuple[int, socket.socket] | None = None
+        self.most_asleep = math.inf  # seconds for which a worker that has nothing to wait for may use no CPU
 
     @property
     def is_fresh(self) -> bool:
@@ -180,24 +191,48 @@ class Worker:
         return cast("list[str] | Death", self.ask(NamesRequest(job=what), cpu_seconds))
 
     def ask(self, request: Request, cpu_seconds: float) -> object:
-        """The answer, or a Death. A process that waits, and so uses no CPU, gets three times as long."""
+        """The answer, or a Death."""
         checkpoint.get()()
         for _ in range(_RETRIES):
             try:
                 channel = self._channel()
-                channel.settimeout(3 * cpu_seconds + 0.5)
                 send(channel, (request, cpu_seconds))
+                if death := self._wait_for(channel, cpu_seconds):
+                    self.retire()
+                    return death
                 return self._answer_in(receive(channel))
             except TimeoutError:
                 self.retire()
-                return Death(True, f"no answer within {3 * cpu_seconds + 0.5:.1f} s")
+                return Death(True, f"no answer within {START_SECONDS} s")
             except (OSError, EOFError):
                 code = self.retire()
             if code not in _FROM_OUTSIDE:
                 break
         if code == -signal.SIGPROF:
             return Death(True, f"still running after {cpu_seconds:.1f} s of CPU time")
-        return Death(False, f"the process died: {signal.strsignal(-code) if code < 0 else f'exit status {code}'}")
+        cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
+        return Death(False, f"the process died: {cause}", killed=code == -signal.SIGKILL)
+
+    def _wait_for(self, channel: socket.socket, cpu_seconds: float) -> Death | None:
+        """A worker's own timer ends it if it computes. This ends one that sleeps, or that waits for a child."""
+        assert self._child is not None
+        most_asleep = 3 * cpu_seconds + 0.5
+        if self.target["device"] == "cpu" and self.target["mode"] != "compiled":  # so it has nothing to wait for
+            most_asleep = min(most_asleep, self.most_asleep)
+        poller = select.poll()
+        poller.register(channel, select.POLLIN)
+        start = awake = time.monotonic()
+        used, at_first = 0.0, None
+        while not poller.poll(1000 * _POLL_SECONDS):
+            now, before = time.monotonic(), used
+            used, is_running = _activity(self._child[0])
+            awake = now if is_running or abs(used - before) > _IDLE_SHARE * _POLL_SECONDS else awake
+            if now - awake > most_asleep:
+                return Death(True, f"{ASLEEP} for {most_asleep:.1f} s, with no answer")
+            at_first = at_first or used
+            if used - at_first > 3 * cpu_seconds or now - start > _SLOWDOWN * cpu_seconds + 1:
+                return Death(True, f"no answer within {now - start:.1f} s")
+        return None
 
     def _channel(self) -> socket.socket:
         if self._child is None:
@@ -232,6 +267,15 @@ class Worker:
         (pid, channel), self._child = self._child, None
         with channel:
             return self.host.reap(pid)
+
+
+def _activity(pid: int) -> tuple[float, bool]:
+    """The CPU seconds of a process and its children, and whether one of them wants the CPU or a disk."""
+    try:
+        family = [process := psutil.Process(pid), *process.children(recursive=True)]
+        return sum(sum(one.cpu_times()[:4]) for one in family), any(one.status() in _BUSY for one in family)
+    except psutil.Error:  # one of them has just ended
+        return 0, True
 
 
 def _device_remedy(backend: Backend, device: str) -> str:

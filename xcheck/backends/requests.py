@@ -1,11 +1,17 @@
 """A batch as a request to a worker, and the worker's outputs as arrays."""
 
+from math import inf
+
+import psutil
+
 from xcheck.spec.case import Inputs
-from xcheck.spec.casefile import without_bfloat16
+from xcheck.spec.casefile import in_plain_numpy
 from xcheck.spec.dtypes import DTYPE_OF, DTYPES, Array
 from xcheck.spec.program import Attrs
 from xcheck.worker.messages import Call, Group, RunRequest
-from xcheck.worker.wire import Packed, unpack
+from xcheck.worker.wire import NARROW, Packed, contents_of, unpack
+
+_SHARE_OF_MEMORY = 0.8  # of what is free, for a huge case
 
 
 def call_of(inputs: Inputs, keywords: Attrs) -> Call:
@@ -20,6 +26,7 @@ def call_of(inputs: Inputs, keywords: Attrs) -> Call:
         written=(),
         compile_options={},
         mapped=inputs.mapped,
+        spread={},
         parts=[],
     )
 
@@ -32,15 +39,18 @@ def run_request(call: Call, arrays: dict[str, Array], derivative: str | None, re
         operands={name: _pack(stack) for name, stack in arrays.items()},
         derivative=derivative,
         repeats=repeats,
+        bands=True,
+        seconds=inf,
+        memory=int(_SHARE_OF_MEMORY * psutil.virtual_memory().available) if call["spread"] else 0,
     )
 
 
 def _pack(stack: Array) -> Packed:
-    return DTYPE_OF[stack.dtype].name, stack.shape, without_bfloat16(stack).tobytes()
+    return DTYPE_OF[stack.dtype].name, stack.shape, contents_of(in_plain_numpy(stack))
 
 
 def outputs_of(group: Group) -> dict[str, Array]:
     return {
-        name: unpack(packed).astype(DTYPES["bfloat16"].numpy) if packed[0] == "bfloat16" else unpack(packed)
+        name: unpack(packed).astype(DTYPES[packed[0]].numpy) if packed[0] in NARROW else unpack(packed)
         for name, packed in group["outputs"].items()
     }

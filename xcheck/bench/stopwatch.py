@@ -6,7 +6,7 @@ from pathlib import Path
 from xcheck.backends.process import Death, Worker
 from xcheck.backends.requests import call_of
 from xcheck.execute.runner import Runner
-from xcheck.spec.casefile import without_bfloat16
+from xcheck.spec.casefile import in_plain_numpy
 from xcheck.spec.dtypes import Array
 from xcheck.spec.files import blaming
 from xcheck.spec.formula_case import FormulaCase
@@ -49,7 +49,7 @@ class Stopwatch:
         )
 
     def _file(self, array: Array) -> str:
-        contents = without_bfloat16(array).tobytes()
+        contents = in_plain_numpy(array).tobytes()
         path = self.folder / hashlib.sha256(contents).hexdigest()
         if not path.exists():
             with blaming(path):

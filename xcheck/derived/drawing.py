@@ -20,6 +20,7 @@ from xcheck.spec.program import Attrs
 from xcheck.spec.rng import Rng
 from xcheck.spec.vocabulary import (
     GROUPS,
+    HUGE,
     MAX_GENERATED_RANK,
     Features,
     lacking,
@@ -27,8 +28,9 @@ from xcheck.spec.vocabulary import (
 )
 
 _OF_EVERY_OP = (
-    *("rank=1", f"rank>={MAX_GENERATED_RANK}", "length_one", "empty_data", "nothing_moved", *GROUPS["sizes"]),
-    *(name for name in GROUPS["values"] if "factor" not in name and "tie" not in name),
+    *("rank=1", f"rank>={MAX_GENERATED_RANK}", "length_one", "empty_data", "nothing_moved"),
+    *(GROUPS["sizes"].keys() - HUGE),
+    *(name for name in GROUPS["values"] if "factor" not in name and "tie" not in name and name != "large_value"),
     *(name for name in GROUPS["gradients"] if not name.startswith("only_")),
 )
 

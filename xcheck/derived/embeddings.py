@@ -32,6 +32,8 @@ _EDGES = ("duplicate_index", "padding_set", "padding_index", "padding_index nega
 class _Lookup(DerivedOp):
     """The data is a table of rank 2, whose rows the indices name."""
 
+    looks_up_rows = True
+
     def checked(self, name: str, value: Any) -> Any:
         return None if name == "padding_idx" and value is None else super().checked(name, value)
 

@@ -8,7 +8,7 @@ import numpy as np
 from xcheck.generate.features import rank_feature
 from xcheck.generate.indices import draw_indices
 from xcheck.generate.recipe import Recipe
-from xcheck.generate.shapes import VECTOR_LENGTHS
+from xcheck.generate.shapes import VECTOR_LENGTHS, draw_block
 from xcheck.spec.dtypes import Array, Shape
 from xcheck.spec.geometry import Geometry, bind
 from xcheck.spec.ops import load_op
@@ -43,6 +43,8 @@ def draw_lengths(count: int, recipe: Recipe, rng: Rng) -> list[int]:
     lengths = [draw_length(recipe, rng) for _ in range(count)]
     if "length_one" in recipe.on:
         lengths[rng.randrange(count)] = 1
+    if "two_long_axes" in recipe.on and count > 1:
+        return [min(2, length) for length in lengths[:-2]] + list(draw_block(recipe, rng))
     threshold = max((size for size in SIZES if f"size>={size}" in recipe.on), default=0)
     most, stretched = (SIZES[0] if "size>=9" in recipe.off else LARGE) - 1, None
     if recipe.row_length:
@@ -71,6 +73,8 @@ def draw_index_shape(recipe: Recipe, bound: int, rng: Rng) -> Shape:
     on = recipe.on
     if "empty_indices" in on or not bound:
         last = 0
+    elif "two_long_axes" in on:
+        return (bound,)
     elif bound >= LARGE and rng.chance(0.5):
         last = rng.randint(bound // 2, bound)
     else:

@@ -58,6 +58,7 @@ class DerivedOp(BaseOp, ABC):
     choices: Mapping[str, tuple[str, ...]] = {}  # where it allows only some values of an attribute; the default first
     features: tuple[str, ...] = ()  # that its cases can have, beside those of `rates` and those of every op
     rates: Mapping[str, float] = {}  # how often a plan that has one of these features switched on aims at it
+    looks_up_rows = False  # whether `indices` name rows of the data, so that it has huge cases
     # The sweep has each form with each edge. Both are features, with spaces between.
     forms: tuple[str, ...] = ("",)
     edges: tuple[str, ...] = ()
@@ -166,7 +167,7 @@ def changed(case: Case, attrs: Attrs | None = None, /, **arrays: Array) -> Case:
     fresh = op_of(case).inputs(Case, attrs or case.attrs, case.operands | arrays)
     views = {name: view for name, view in case.views.items() if len(fresh.shapes.get(name, ())) > 0}
     wrt = tuple(name for name in case.wrt if name in fresh.operands)
-    kept = replace(fresh, derivative=case.derivative, wrt=wrt, views=views)
+    kept = replace(fresh, derivative=case.derivative, wrt=wrt, views=views, huge=case.huge)
     return kept if wrt else kept.forward_only()
 
 

@@ -1,5 +1,6 @@
 """Holding what a worker returned against a subject and a ruling."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import cast
 
@@ -13,8 +14,10 @@ from xcheck.spec.case import Batch
 from xcheck.spec.dtypes import Array
 from xcheck.subject.failure import Failure
 from xcheck.subject.protocol import Subject
-from xcheck.worker.calls import MissingOutput
-from xcheck.worker.messages import OPERANDS_FAILED, SKIPPED, Error, Group
+from xcheck.worker.calls import MissingOutput, StrayWrite
+from xcheck.worker.messages import OPERANDS_FAILED, REJECTED, SKIPPED, Error, Group
+
+_NO_MEMORY = re.compile("MemoryError|ResourceExhausted|RESOURCE_EXHAUSTED|bad_alloc|allocate|out of memory", re.I)
 
 
 @dataclass
@@ -30,6 +33,12 @@ class Verdict:
         for row in rows:
             self.failures.setdefault(row, failure)
 
+    def lose(self, rows: list[int], reason: str) -> None:
+        """These rows could not be run, which is not the API's doing."""
+        self.refusals |= dict.fromkeys(rows, OPERANDS_FAILED)
+        self.unchecked.update(rows)
+        self.unbuilt = reason
+
 
 @dataclass(frozen=True)
 class Judge:
@@ -43,10 +52,13 @@ class Judge:
             rows, error = group["rows"], group["error"]
             if error and error[0] == SKIPPED:
                 verdict.unchecked.update(rows)
-            elif error and error[0] == OPERANDS_FAILED:  # not the API's doing
-                verdict.refusals |= dict.fromkeys(rows, OPERANDS_FAILED)
+            elif error and error[0] == REJECTED:
+                verdict.refusals |= dict.fromkeys(rows, REJECTED)
                 verdict.unchecked.update(rows)
-                verdict.unbuilt = _message(error)
+            elif error and (error[0] == OPERANDS_FAILED or (batch.huge and _NO_MEMORY.search(_message(error)))):
+                verdict.lose(rows, _message(error))
+            elif error and error[1] == StrayWrite.__name__ and not ruling.has_answer:
+                verdict.fail(rows, _stray_write(error, batch))
             elif ruling.status == "invalid":
                 verdict.unchecked.update(() if error else rows)
             elif ruling.status != "must_raise":
@@ -63,14 +75,16 @@ class Judge:
 
     def _judge_group(self, batch: Batch, group: Group, ruling: Ruling, verdict: Verdict) -> None:
         rows, outputs = group["rows"], outputs_of(group)
-        has_results = len(outputs) >= len(batch.program.results)
+        has_results = len(outputs) >= max(1, len(batch.program.results))
         # A write into an operand with stride 0 lands in many cells, so the result says nothing more than the write.
         smeared = any(batch.views.get(name) == "expanded" for name in group["mutated"])
         for failure in self.subject.compare(batch, outputs, ruling) if has_results and not smeared else ():
             wrong = range(len(rows)) if failure.comparison is None else np.flatnonzero(failure.comparison.wrong_rows)
             whole = replace(failure, outputs=_of_pass(outputs, failure.phase), rows=rows)
             verdict.fail([rows[position] for position in wrong], whole)
-        if group["error"]:
+        if group["error"] and group["error"][1] == StrayWrite.__name__:
+            verdict.fail(rows, _stray_write(group["error"], batch))
+        elif group["error"]:
             phase, message = cast(Phase, group["error"][0]), _message(group["error"])
             symptom = self._symptom_of_error(batch, phase, message, ruling)
             if symptom is None:
@@ -78,7 +92,7 @@ class Judge:
                 verdict.unchecked.update(rows if phase == "forward" else ())
             elif phase == "forward":
                 kind: Kind = "dtype" if symptom == "missing" else "rejects_valid"
-                result, expected = batch.program.results[0], self.subject.expected(batch, ruling)
+                result, expected = (*batch.program.results, "out")[0], self.subject.expected(batch, ruling)
                 verdict.fail(rows, Failure(phase, symptom, kind, message, result, expected, rows=rows))
             else:
                 verdict.fail(rows, Failure(phase, symptom, "gradient", message))
@@ -98,6 +112,12 @@ class Judge:
         # A dtype that is missing from a list in the docs makes the input unsupported, so it does not get this far.
         documented = {"dtype": self.api.dtypes is not None, "index_dtype": self.api.index_dtypes is not None}
         return "refused_dtype" if phase == "forward" and all(documented[category] for category in suspects) else None
+
+
+def _stray_write(error: Error, batch: Batch) -> Failure:
+    phase, _, name = error
+    where = f"to a row of {name} that no index names, or before it" if batch.huge else f"beside its {name}"
+    return Failure(cast(Phase, phase), "wrong", "stray_write", f"the call wrote {where}", name)
 
 
 def _message(error: Error) -> str:

@@ -84,7 +84,7 @@ def _signature(runner: Runner, batch: Batch, call: Call) -> object:
 def _parts(runner: Runner, work: Sequence[tuple[Batch, Ruling]]) -> list[_Part]:
     parts: list[_Part] = []
     for position, (batch, ruling) in enumerate(work):
-        is_small = batch.elements <= _MOST_ELEMENTS * len(batch)
+        is_small = batch.elements <= _MOST_ELEMENTS * len(batch) and not batch.huge
         if ruling.status != "defined" or batch.derivative not in (None, "backward") or not is_small:
             continue
         signature = _signature(runner, batch, call := runner.subject.call(batch))
@@ -138,6 +138,7 @@ def _packed_call(calls: list[Call]) -> Call:
         written=joined(call["written"] for call in calls),
         compile_options=calls[0]["compile_options"],
         mapped={},
+        spread={},
         parts=calls,
     )
 

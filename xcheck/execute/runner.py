@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from math import inf
 from types import TracebackType
 from typing import Self, TypeAlias
 
@@ -21,8 +22,11 @@ from xcheck.subject.failure import Failure
 from xcheck.worker.messages import Group, RunRequest
 
 FIRST_CALL_SECONDS = 20  # a first call may import or compile
+_MOST_SECONDS_ASLEEP = 2.5  # times the patience, and twice that to confirm a hang
+_MARGIN = 3
 _DEVICE_PATIENCE = 5  # each fresh worker loads or compiles its kernels, and spins while others have the device
 _SECONDS_PER_ELEMENT = 1e-5  # times the patience: enough for a kernel that is a loop in Python
+_SECONDS_PER_HUGE_ELEMENT = 2e-8  # enough for a few copies
 _RACE_REPEATS = 200  # a call is far cheaper than judging it, and the worker sends back only an answer that differs
 _HISTORY_BATCHES, _HISTORY_ELEMENTS = 1500, 2**22
 
@@ -43,6 +47,8 @@ class Runner:
         self.pace = unit.pace
         self.patience = self._usual_patience = max(self.pace.patience, 0 if unit.device == "cpu" else _DEVICE_PATIENCE)
         self.calls = 0
+        self._seconds_per_case = 0.0  # the least so far, which tells a kernel that is slow on any input
+        self.deadline = inf  # by perf_counter. After it, batches are cut short and nothing more is shrunk.
         self.lost_device = False  # whether an error in the last batch left it unusable, which cost the worker
         # What this worker process has run, in case one of those cases is to blame for a later failure.
         self._history: list[Batch] = []
@@ -54,6 +60,18 @@ class Runner:
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
         self.worker.retire()
+
+    @property
+    def is_late(self) -> bool:
+        return time.perf_counter() > self.deadline
+
+    @contextmanager
+    def hurried(self, seconds: float) -> Iterator[None]:
+        usual, self.deadline = self.deadline, min(self.deadline, time.perf_counter() + seconds)
+        try:
+            yield
+        finally:
+            self.deadline = usual
 
     def features_of(self, case: Case) -> Features:
         return self.subject.measure(case.batch)[0]
@@ -94,12 +112,13 @@ class Runner:
         finally:
             self._listeners.remove(listener)
 
-    def send(self, batch: Batch, time_factor: float = 1, repeats: int = 1) -> list[Group] | Death:
+    def send(self, batch: Batch, time_factor: float = 1, repeats: int = 1, bands: bool = True) -> list[Group] | Death:
         """The worker's raw reply."""
         subject = self.subject
         if (earlier := subject.earlier_call(batch)) and isinstance(death := self.send(earlier, time_factor), Death):
             return death
         request = run_request(subject.call(batch), subject.inputs(batch), batch.derivative, repeats)
+        request["bands"], request["seconds"] = bands, self.deadline - time.perf_counter()
         return self.ask(request, [batch], time_factor)
 
     def ask(self, request: RunRequest, batches: list[Batch], time_factor: float) -> list[Group] | Death:
@@ -109,13 +128,20 @@ class Runner:
         elements = sum(batch.elements for batch in batches)
         self._history += batches
         self._history_elements += elements
-        seconds = self.patience * (1 + elements * _SECONDS_PER_ELEMENT) * time_factor
+        slowest_usual = _MARGIN * request["cases"] * self._seconds_per_case
+        seconds = max(self.patience * (1 + elements * _SECONDS_PER_ELEMENT) * time_factor, slowest_usual)
+        seconds += sum(_SECONDS_PER_HUGE_ELEMENT * 2**batch.huge * len(batch) for batch in batches if batch.huge)
         self.calls += 1
         first, start = self.calls == 1, time.perf_counter()
+        self.worker.most_asleep = max(_MOST_SECONDS_ASLEEP * max(1, self.patience), slowest_usual) * (
+            1 + (time_factor > 1)
+        )
         reply = self.worker.run(request, max(seconds, FIRST_CALL_SECONDS) if first else seconds)
         self.lost_device = self.unit.device != "cpu" and self.worker.is_fresh and not isinstance(reply, Death)
-        if first and not isinstance(reply, Death):
-            self.patience = max(self.patience, 2 * (time.perf_counter() - start))
+        if not isinstance(reply, Death):
+            spent = time.perf_counter() - start
+            self.patience = max(self.patience, 2 * spent) if first else self.patience
+            self._seconds_per_case = min(self._seconds_per_case or inf, spent / request["cases"])
         return reply
 
     def run(self, batch: Batch, ruling: Ruling, time_factor: float = 1) -> Verdict:
@@ -147,6 +173,9 @@ class Runner:
             return verdict
         rows = list(range(len(batch)))
         verdict = Verdict()
+        if batch.huge and reply.killed:
+            verdict.lose(rows, "the system killed the worker, as it does when memory runs out")
+            return verdict
         phase: Phase = "forward"
         if batch.derivative:
             forward = batch.forward_only()

@@ -14,13 +14,13 @@ from xcheck.spec.dtypes import Array, DType, Shape
 from xcheck.spec.formula_case import FormulaBatch
 from xcheck.spec.geometry import TUPLE_AXIS, Geometry, Skeleton
 from xcheck.spec.ops import CHOICES
-from xcheck.spec.vocabulary import CONTENTION, HUGE_INDEX, MAX_GENERATED_RANK, SIZES, Features, with_implied
+from xcheck.spec.vocabulary import CONTENTION, HUGE_INDEX, LONG_AXIS, MAX_GENERATED_RANK, SIZES, Features, with_implied
 
 Marks: TypeAlias = dict[str, Array]  # for each feature, which cases have it
 
 # A value is full-width when it has more significant bits than this, by the precision of its dtype: it then does not
 # survive a trip through the next narrower type.
-PLAIN_BITS = {7: 6, 8: 6, 11: 8, 15: 11, 16: 11, 24: 11, 31: 24, 32: 24, 53: 24, 63: 53, 64: 53}
+PLAIN_BITS = {3: 3, 4: 3, 7: 6, 8: 6, 11: 8, 15: 11, 16: 11, 24: 11, 31: 24, 32: 24, 53: 24, 63: 53, 64: 53}
 
 
 def measure(batch: FormulaBatch, fixed_data: bool = False) -> list[Features]:
@@ -69,6 +69,7 @@ def declared(batch: Batch) -> list[str]:
     names += rank_feature(len(shapes["data"]))
     sizes = [prod(shape) for name, shape in shapes.items() if name != "cotangent"]
     names += [f"size>={size}" for size in SIZES if max(*sizes, *shapes["data"]) >= size]
+    names += large_features(batch)
     if not min(sizes):
         names.append("empty" if sizes[0] else "empty_data")
     if "axis" in attrs and (attrs["axis"] is None or attrs["axis"] < 0):
@@ -78,6 +79,15 @@ def declared(batch: Batch) -> list[str]:
         if len(batch.wrt) == 1 < len(batch.program.having("values")):
             names.append(f"only_{batch.wrt[0]}_gradient")
     return names
+
+
+def large_features(batch: Batch) -> list[str]:
+    names = [f"offset>=2^{batch.huge}"] if batch.huge else []
+    return names + ["two_long_axes"] * any(map(has_two_long_axes, batch.shapes.values()))
+
+
+def has_two_long_axes(shape: Shape) -> bool:
+    return prod(shape) >= LONG_AXIS**2 and sum(length >= LONG_AXIS for length in shape) > 1
 
 
 def rank_feature(rank: int) -> list[str]:
@@ -107,6 +117,7 @@ def _of_geometry(batch: FormulaBatch, geometry: Geometry) -> list[str]:
     names = [name for name in skeleton_features(skeleton) if name != "rank=1"]
     moved, slots, picks = prod(geometry.moved_shape), prod(geometry.bounds), geometry.picks
     names += [f"size>={size}" for size in SIZES if moved >= size]
+    names += ["two_long_axes"] * has_two_long_axes(geometry.moved_shape)
     if 1 in shapes["data"] or 1 in geometry.moved_shape:
         names.append("length_one")
     if not slots:

@@ -11,7 +11,7 @@ from xcheck.generate.space import Domain
 from xcheck.oracle.values import is_defined
 from xcheck.spec.case import COTANGENT, Case
 from xcheck.spec.dtypes import DTYPES, Array, DType, Shape
-from xcheck.spec.vocabulary import CATEGORIES, SIZES
+from xcheck.spec.vocabulary import CATEGORIES, HUGE_POWERS, SIZES
 
 AnyCase = TypeVar("AnyCase", bound=Case)
 FEW = 12  # up to this many elements are worth trying one at a time
@@ -52,6 +52,8 @@ def plainer_passes(case: AnyCase, domain: Domain) -> Iterator[AnyCase]:
         if case.cotangent is not None:
             yield replace(case, derivative="backward")
         yield replace(case, wrt=tuple(name for name in domain.differentiable if name in case.operands))
+    if case.huge:
+        yield from (replace(case, huge=power) for power in (0, *HUGE_POWERS) if power < case.huge)
     if case.views:
         yield replace(case, views={})
     for dropped in case.views if len(case.views) > 1 else ():

@@ -71,6 +71,7 @@ _FIT_RATES = {
 }
 _DERIVATIVE_WEIGHTS = {"backward": 10, "second_backward": 2, "forward_mode": 1.5, "second_order": 1}
 _GRADIENT_RATE, _SUBSET_RATE, _LARGE_RATE, _CONTENTION_RATE = 0.88, 0.16, 0.07, 0.4
+_TWO_AXES_RATE = 0.3  # among the large cases without contention
 _COUNTER_RATE = 0.1  # a mean keeps a count, which only contention can overflow
 _LARGE_SIZES = [f"size>={size}" for size in SIZES if size >= LARGE]
 _LARGE_WEIGHTS = (4, 5, 4, 0.7, 1)
@@ -158,6 +159,8 @@ class RecipeMaker:
             on.update(rng.choices(_LARGE_SIZES, _LARGE_WEIGHTS))
             if random() < _CONTENTION_RATE and (self.allows_costliest or _LARGE_SIZES[-1] not in on):
                 on.add("contention")
+            elif random() < _TWO_AXES_RATE:
+                on.update(("two_long_axes", "rank>=2"))
         elif self.large_rate and variant.get("reduce") == "mean" and random() < _COUNTER_RATE:
             on.update(("contention", rng.choice(_LARGE_SIZES[:3])))
         elif self.large_rate and index_dtype in _REACH and random() < _REACH[index_dtype][1]:

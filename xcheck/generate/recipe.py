@@ -30,6 +30,7 @@ class Recipe:
     deep: bool = False  # whether high ranks are as likely as low ones
     row_length: int | None = None  # the least length of the data's last axis
     crowd: int | None = None  # under contention, exactly how many indices there are
+    block: tuple[int, int] | None = None  # with two long axes, exactly how long they are
 
     @property
     def dtype(self) -> DType:

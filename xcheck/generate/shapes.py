@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
-from math import prod
+from math import ceil, prod
 
 from xcheck.generate.recipe import Recipe
+from xcheck.generate.sizes import NamedShapes, Sizes, edge_length
 from xcheck.generate.space import ANY, Space
 from xcheck.spec.dtypes import Shape
 from xcheck.spec.geometry import TUPLE_AXIS, Axis, Skeleton
 from xcheck.spec.program import Attrs
 from xcheck.spec.rng import Rng, T
-from xcheck.spec.vocabulary import CONTENTION, LARGE, MAX_GENERATED_RANK, SIZES, Features
+from xcheck.spec.vocabulary import CONTENTION, LARGE, LONG_AXIS, MAX_GENERATED_RANK, SIZES, Features
 
 STRUCTURAL = frozenset(
     ["rank=1", "index_rank>=2", "index_rank>=3", "scalar_index", "scalar_output", "leading_axes", "trailing_axes"]
@@ -21,7 +22,9 @@ ENDS = ("first_index", "last_index")
 VECTOR_LENGTHS = (9, 12, 15, 16, 17, 24, 31, 32, 33, 63, 64, 65)
 _MOST_ELEMENTS = 2**17
 _RACE_WIDTH = 8
-RACE_ELEMENTS = SIZES[-1] * _RACE_WIDTH  # past where thread pools begin to split the indices
+_RACE_ELEMENTS = SIZES[-1] * _RACE_WIDTH  # past where thread pools begin to split the indices
+RACE_SHAPES = ((2, _RACE_WIDTH), (SIZES[-1],), (SIZES[-1], _RACE_WIDTH))
+_MOST_NAMED_ELEMENTS = 2**20
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,8 @@ def _candidates(
 def draw_shapes(space: Space, signature: Signature, recipe: Recipe, rng: Rng) -> Shapes:
     skeleton, on = signature.skeleton, recipe.on
     lengths = _draw_lengths(signature, recipe, rng)
+    if space.named.shapes:
+        _suit_names(space.named, skeleton, lengths, rng)
     data = {axis: lengths[axis] for axis in skeleton.data}
     indices = {axis: lengths.get(axis, len(skeleton.lookups)) for axis in skeleton.indices}
     _loosen_index_fit(signature, data, indices, on, rng, space.op.scatters)
@@ -123,7 +128,9 @@ def _draw_lengths(signature: Signature, recipe: Recipe, rng: Rng) -> dict[Axis, 
     if "length_one" in on:
         lengths[rng.choice(axes)] = 1
     threshold = max((size for size in SIZES if f"size>={size}" in on), default=0)
-    if threshold >= LARGE or "contention" in on:
+    if "two_long_axes" in on and "contention" not in on:
+        _stretch_two(skeleton, lengths, draw_block(recipe, rng), rng)
+    elif threshold >= LARGE or "contention" in on:
         _stretch_large(skeleton, lengths, max(threshold, CONTENTION), recipe, rng)
     else:
         stretched = list(skeleton.data[-1:]) if recipe.row_length else [rng.choice(axes)] if threshold else []
@@ -144,6 +151,50 @@ def _draw_lengths(signature: Signature, recipe: Recipe, rng: Rng) -> dict[Axis, 
     return lengths
 
 
+def draw_block(recipe: Recipe, rng: Rng) -> tuple[int, int]:
+    """The lengths of two long axes, which together have the size that the recipe asks for."""
+    if recipe.block:
+        return recipe.block
+    least = max(size for size in SIZES if f"size>={size}" in recipe.on)
+    most = min([2 * least + 2**11, *(size - 1 for size in SIZES if f"size>={size}" in recipe.off)])
+    first = edge_length(LONG_AXIS, max(LONG_AXIS, least / LONG_AXIS), rng)
+    return first, edge_length(max(LONG_AXIS, ceil(least / first)), most / first, rng)
+
+
+def _stretch_two(skeleton: Skeleton, lengths: dict[Axis, int], block: tuple[int, int], rng: Rng) -> None:
+    """Many indices, and long rows if the data has an axis beside the indexed ones."""
+    rows = [axis for axis in skeleton.data if axis not in skeleton.lookups][-1:]
+    long_axes = [*skeleton.picks[-1:], *rows, *skeleton.picks[:-1], *skeleton.lookups][:2]
+    lengths.update(zip(long_axes, block, strict=False))
+    for axis in skeleton.lookups[:1] if rng.chance(0.7) else ():  # or most writes would be overwritten
+        lengths[axis] = max(lengths[axis], block[0] + rng.randrange(3))
+        long_axes.append(axis)
+    _trim(skeleton, lengths, prod(block), long_axes, rng)
+
+
+def _suit_names(named: NamedShapes, skeleton: Skeleton, lengths: dict[Axis, int], rng: Rng) -> None:
+    """Change the lengths to the nearest that a user's shapes allow."""
+    axes = {"data": skeleton.data, "indices": skeleton.indices, "updates": skeleton.moved}
+    written = {axis: one for name, shape in named.shapes.items() for axis, one in zip(axes[name], shape, strict=False)}
+    written.pop(TUPLE_AXIS, None)
+    sizes: Sizes = {}
+    for axis, length in written.items():
+        for name in sorted(set(length.names) - sizes.keys(), key=lambda name: (name not in named.listed, name)):
+            unit = length.of(dict.fromkeys(length.names, 1) | sizes)
+            wanted = lengths[axis] if lengths[axis] < SIZES[0] else ceil(lengths[axis] / max(unit, 1))
+            sizes[name] = named.allowed(name, wanted, rng)
+    while True:
+        lengths.update({axis: length.of(sizes) for axis, length in written.items()})
+        largest = max((skeleton.data, skeleton.moved), key=lambda own: prod(map(lengths.__getitem__, own)))
+        free = [axis for axis in largest if axis not in written and lengths[axis] > 1]
+        names = [name for axis in largest if axis in written for name in written[axis].names]
+        names = [name for name in names if name not in named.listed and sizes[name] > 1]
+        if prod(map(lengths.__getitem__, largest)) <= _MOST_NAMED_ELEMENTS or not (free or names):
+            return
+        lengths.update({axis: (lengths[axis] + 1) // 2 for axis in free})
+        sizes.update({name: (sizes[name] + 1) // 2 for name in names})
+
+
 def _stretch_large(skeleton: Skeleton, lengths: dict[Axis, int], threshold: int, recipe: Recipe, rng: Rng) -> None:
     def long() -> int:
         return threshold + rng.choice((0, 1, 1, 3, rng.randrange(threshold // 4), rng.randrange(threshold)))
@@ -159,7 +210,7 @@ def _stretch_large(skeleton: Skeleton, lengths: dict[Axis, int], threshold: int,
         if pick and threshold == SIZES[-1]:
             row = [axis for axis in skeleton.data[-1:] if axis not in skeleton.lookups]
             lengths.update(dict.fromkeys(row, _RACE_WIDTH) | {pick[0]: threshold})
-            _trim(skeleton, lengths, RACE_ELEMENTS, pick + row, rng)
+            _trim(skeleton, lengths, _RACE_ELEMENTS, pick + row, rng)
             return
     elif "index_dtype_limit" in recipe.on:
         stretched = [lookup]

@@ -1,11 +1,12 @@
 """The inputs that one API can be given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from typing import Any, Literal, TypeAlias
 
 from xcheck.generate.features import skeleton_features
+from xcheck.generate.sizes import NamedShapes
 from xcheck.oracle.values import is_defined
 from xcheck.spec.case import Batch, Derivative
 from xcheck.spec.dtypes import DType
@@ -76,6 +77,7 @@ class Space(Domain):
     op: Op
     index_ranks: tuple[int, ...] | None = None
     empty_tuples: EmptyTuples = "none"
+    named: NamedShapes = field(default_factory=NamedShapes)
 
     def skeletons(self, variant: Attrs) -> list[tuple[Skeleton, Features]]:
         """The arrangements of axes that `variant` allows, each with its features."""
@@ -103,6 +105,7 @@ class Space(Domain):
                 and skeleton.axis < rank
                 and (rank == 1 if axis is None else rank in self.ranks)
                 and (self.index_ranks is None or len(skeleton.indices) in self.index_ranks)
+                and (axis is None or len(self.named.shapes.get("updates", skeleton.moved)) == len(skeleton.moved))
                 and len(skeleton.moved) <= max(most, MAX_GENERATED_RANK, own)
                 and axis in (ANY, None, skeleton.axis, skeleton.axis - rank)
                 and batch_dims in (ANY, skeleton.batch_dims)
@@ -122,6 +125,7 @@ class Space(Domain):
             and (self.index_ranks is None or len(indices) in self.index_ranks)
             and (not empty_tuple or self._takes_empty_tuples(len(indices)))
             and is_defined(attrs, batch.dtype)
+            and self.named.fit(batch.shapes)
             and any(_is_variant(attrs, variant) for variant in self.variants)
         )
 

@@ -60,6 +60,7 @@ def call_text(case: StoredCase, without: Iterable[str] = ()) -> str:
     ]
     settings += [f"{dtype} {name}" for name, dtype in case.unusual_dtypes().items()]
     settings += [f"{name} mapped over axis {axis}" for name, axis in case.mapped.items()]
+    settings += [f"the indexed rows spread over more than 2^{case.huge} elements"] if case.huge else []
     return ", ".join([*settings, *(f"{name} {view}" for name, view in case.views.items())])
 
 

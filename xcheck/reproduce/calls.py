@@ -6,12 +6,10 @@ from typing import NamedTuple
 from xcheck.execute.runner import Runner
 from xcheck.execute.unit import Unit
 from xcheck.programs.source import FUNCTION
-from xcheck.reproduce.source import defines, literal, quote
+from xcheck.reproduce.operands import operand_lines, reading
+from xcheck.reproduce.source import defines, quote
 from xcheck.spec.case import Case
-from xcheck.spec.dtypes import DTYPE_OF
 from xcheck.spec.key import key_text
-from xcheck.worker import views
-from xcheck.worker.calls import POISON
 from xcheck.worker.functions import operands_of
 from xcheck.worker.messages import Call
 
@@ -21,25 +19,6 @@ class CallLines(NamedTuple):
 
     forward: list[str]  # all of them, unless the backward pass can be run apart
     backward: list[str] = []
-
-
-def _operands(case: Case, runner: Runner) -> list[str]:
-    unit, lines = runner.unit, []
-    if unit.device != "cpu":
-        poison = f"np.full({POISON.size}, {POISON[0]!s}, 'float32')"
-        lines.append(f"to_tensor({poison}, {unit.device!r})  # memory that is used again is not zero")
-    for name, stack in runner.subject.inputs(case.batch).items():
-        convert = f"to_tensor({{}}, {unit.device!r})"
-        if DTYPE_OF[stack.dtype].name == "bfloat16":
-            convert = f"to_bfloat16({convert})"
-        array = literal(stack[0, ...])
-        if name in case.views:
-            make, helpers = views.VIEWS[case.views[name]]
-            arguments = ", ".join([array, f"lambda array: {convert.replace('{}', 'array', 1)}", *helpers])
-            lines.append(f"{name} = {make.__name__}({arguments})")
-        else:
-            lines.append(f"{name} = {convert.replace('{}', array, 1)}")
-    return lines
 
 
 class _Function(NamedTuple):
@@ -66,7 +45,7 @@ def _function(call: Call, unit: Unit) -> _Function:
     return _Function([*lines, f"function = {unit.mode}({', '.join([function, *options])})"], "function", operands, [])
 
 
-def set_up_lines(case: Case, runner: Runner) -> list[str]:
+def set_up_lines(case: Case, runner: Runner, bands: bool = False) -> list[str]:
     """All that comes before the call that is checked."""
     unit = runner.unit
     lines = [f"prepare({unit.device!r})"] if defines(unit.backend.adapter, "prepare") else []
@@ -74,8 +53,8 @@ def set_up_lines(case: Case, runner: Runner) -> list[str]:
     lines += _function(runner.subject.call(case.batch), unit).definition
     if earlier := runner.subject.earlier_call(case.batch):
         forward, _ = call_lines(earlier.case(0), runner, "forward", "")
-        lines += ["# It is compiled for these lengths.", *_operands(earlier.case(0), runner), *forward[:-1]]
-    return lines + _operands(case, runner)
+        lines += ["# It is compiled for these lengths.", *operand_lines(earlier.case(0), runner), *forward[:-1]]
+    return lines + operand_lines(case, runner, bands)
 
 
 def call_lines(case: Case, runner: Runner, phase: str, output: str) -> CallLines:
@@ -85,7 +64,7 @@ def call_lines(case: Case, runner: Runner, phase: str, output: str) -> CallLines
     _, function, operands, keywords = _function(call, runner.unit)
     out, lines = results[0] if results else written[0], list[str]()
     shown = output if output in (*results, *written) else out
-    read_result = f"actual = to_numpy({shown})"
+    read_result = f"actual = {reading(shown, call)}"
     if case.derivative is None:
         assigned = f"{', '.join(results)} = " if results else ""
         return CallLines([f"{assigned}{function}({', '.join(operands + keywords)})", read_result])

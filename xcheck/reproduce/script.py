@@ -13,15 +13,16 @@ from xcheck.errors import printable
 from xcheck.execute.runner import Runner
 from xcheck.execute.unit import Unit
 from xcheck.reproduce.calls import call_lines, set_up_lines
+from xcheck.reproduce.operands import reading
 from xcheck.reproduce.source import defines, literal, quote
 from xcheck.results.schema import Finding
 from xcheck.results.wording import headline
 from xcheck.spec.case import Case
-from xcheck.spec.dtypes import Array
+from xcheck.spec.dtypes import FLOAT8, Array
 from xcheck.subject.failure import Failure
 from xcheck.triage.confirm import REPEATS
 from xcheck.triage.diagnosis import Diagnosis
-from xcheck.worker import views
+from xcheck.worker import memory, views
 
 _LONGEST_LITERAL = 1500
 _HANG_SECONDS, _IMPORT_SECONDS = 10, 30
@@ -51,7 +52,7 @@ if __name__ == "__main__":
 
 def reproducer(diagnosis: Diagnosis, finding: Finding, runner: Runner) -> str:
     unit, failure, shown = runner.unit, diagnosis.failure, diagnosis.victim or diagnosis.case
-    body = set_up_lines(shown, runner) + _call_and_check(diagnosis, shown, runner)
+    body = set_up_lines(shown, runner, diagnosis.strays) + _call_and_check(diagnosis, shown, runner)
     if diagnosis.victim is not None:
         first = diagnosis.case
         forward, backward = call_lines(first, runner, first.derivative or "forward", "")
@@ -88,6 +89,7 @@ def _preamble(text: str, case: Case, unit: Unit) -> str:
         f"import {name}" for name in ("base64", "ctypes", "multiprocessing", "signal", "sys", "zlib") if name in used
     ]
     statements += ["import numpy as np", *quote(adapter, used), *quote(Path(views.__file__), used)]
+    statements += quote(Path(memory.__file__), used) if used & {"Guarded", "Spread"} else []
     statements += [f"import {name}" for name in unit.backend.imports]
     statements += _own_function(unit)
     blocks = dict.fromkeys(statements)
@@ -129,6 +131,14 @@ def _call_and_check(diagnosis: Diagnosis, case: Case, runner: Runner) -> list[st
         first = next(iter(case.operands))
         (backward or forward).append(f"synchronize({first})  # reading an empty result does not wait for the kernel")
     call = forward + backward
+    if failure.kind == "stray_write":
+        return [
+            "try:",
+            *_indented(call),
+            "except Exception as error:",
+            "    print(error)",
+            *_checks(failure, case, runner),
+        ]
     if ruling.status == "must_raise":
         return [
             "try:",
@@ -138,7 +148,7 @@ def _call_and_check(diagnosis: Diagnosis, case: Case, runner: Runner) -> list[st
             "else:",
             "    sys.exit(f'expected an error, got {actual}')",
         ]
-    checks = _checks(failure, case)
+    checks = _checks(failure, case, runner)
     if failure.symptom != "missing" and (ruling.status == "unspecified" or failure.phase in ruling.may_refuse):
         # Once the forward pass has taken an unspecified input, the backward pass may no longer refuse it.
         if failure.phase not in ruling.may_refuse:
@@ -148,10 +158,13 @@ def _call_and_check(diagnosis: Diagnosis, case: Case, runner: Runner) -> list[st
     return call + checks
 
 
-def _checks(failure: Failure, case: Case) -> list[str]:
+def _checks(failure: Failure, case: Case, runner: Runner) -> list[str]:
+    if failure.kind == "stray_write":
+        return [f"assert {failure.output}_memory.is_intact(), {failure.message!r}"]
     if failure.symptom == "mutation":
-        before = case.operands[failure.output]
-        return [f"np.testing.assert_array_equal(to_numpy({failure.output}), {literal(before)}, 'it was changed')"]
+        before = runner.subject.inputs(case.batch)[failure.output][0, ...]
+        after = reading(failure.output, runner.subject.call(case.batch))
+        return [f"np.testing.assert_array_equal({after}, {literal(before)}, 'it was changed')"]
     comparison = failure.comparison
     if failure.expected is None:
         return []
@@ -182,6 +195,7 @@ def _checks(failure: Failure, case: Case) -> list[str]:
 def _dtype_check(expected: Array, tensor: str) -> str:
     name = expected.dtype.name
     holds = f"is_bfloat16({tensor})" if name == "bfloat16" else f"actual.dtype == {name!r}"
+    holds = f"float8_dtype({tensor}) == {name!r}" if name in FLOAT8 else holds
     return f"assert {holds}, f'expected dtype {name}, got {{{tensor}.dtype}}'"
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from xcheck.spec.casefile import period_of, to_lists, without_bfloat16
+from xcheck.spec.casefile import in_plain_numpy, period_of, to_lists
 from xcheck.spec.dtypes import Array
 
 _MOST_LISTED = 64
@@ -63,8 +63,8 @@ def quote(path: Path, names: Iterable[str]) -> list[str]:
 
 
 def literal(array: Array) -> str:
-    """An expression for the array that needs only `np`, or `base64` and `zlib` too. bfloat16 is given as float32."""
-    array = without_bfloat16(array)
+    """An expression that needs only `np`, or `base64` and `zlib` too. A narrow float is given as float32."""
+    array = in_plain_numpy(array)
     dtype, flat = repr(array.dtype.name), array.ravel()
     if not array.size:
         return f"np.zeros({array.shape}, {dtype})"

@@ -12,7 +12,16 @@ Phase: TypeAlias = Literal["forward", "backward", "second_backward", "forward_mo
 # From the worst to the mildest.
 Symptom: TypeAlias = Literal["wrong", "mutation", "missing", "accepted", "hang", "error", "refused_dtype"]
 Kind: TypeAlias = Literal[
-    "value", "shape", "dtype", "gradient", "rejects_valid", "accepts_invalid", "mutation", "crash", "hang"
+    "value",
+    "shape",
+    "dtype",
+    "gradient",
+    "rejects_valid",
+    "accepts_invalid",
+    "mutation",
+    "stray_write",
+    "crash",
+    "hang",
 ]
 
 

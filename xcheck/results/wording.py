@@ -9,6 +9,7 @@ _KINDS = {
     "rejects_valid": "rejects valid input",
     "accepts_invalid": "accepts invalid input",
     "mutation": "changes its input",
+    "stray_write": "writes out of bounds",
     "crash": "crash",
     "hang": "hang",
 }

@@ -4,7 +4,7 @@ from collections import Counter
 
 from xcheck.execute.judge import Verdict
 from xcheck.execute.unit import Unit
-from xcheck.spec.vocabulary import Features
+from xcheck.spec.vocabulary import HUGE, VOCABULARY, Features
 from xcheck.subject.protocol import Draw, Subject
 from xcheck.worker.messages import OPERANDS_FAILED
 
@@ -14,18 +14,19 @@ GRADIENT: Features = frozenset(["backward"])
 
 
 class Evidence:
-    def __init__(self, unit: Unit, subject: Subject) -> None:
+    def __init__(self, unit: Unit, subject: Subject, is_huge: bool = False) -> None:
         api = unit.api
         # Features that some non-empty case must have. The search starts with a plain case for each.
         self.wanted = [frozenset([name]) for key in api.insists for name in subject.choices[key]]
+        self.wanted += [frozenset([name]) for name in sorted(HUGE) if is_huge]
         self.demanded = set(self.wanted)  # the others count only if the dialect promises an answer for them
-        if subject.has_gradients:
+        if subject.has_gradients and not is_huge:
             self.wanted.insert(0, GRADIENT)
         if unit.own and unit.own.needs_gradients:
             self.demanded.add(GRADIENT)
         self.wanted.append(ANY_CASE)
         self.compared: Counter[Features] = Counter()
-        self._checked = 0
+        self._checked, self._is_huge = 0, is_huge
         self._documented = {"dtype": api.dtypes or [], "index_dtype": api.index_dtypes or []}
         self._built: set[tuple[str, str]] = set()
         self._unbuilt: Counter[tuple[str, str]] = Counter()  # by the dtypes of the values and of the indices
@@ -49,7 +50,8 @@ class Evidence:
 
     def shortfall(self) -> str:
         """Empty if a pass would mean something."""
-        because = f" Operands could not be made: {self._error}" if self._error else ""
+        cause = "This machine or framework lacks the memory" if self._is_huge else "Operands could not be made"
+        because = f" {cause}: {self._error}" if self._error else ""
         compared = self.compared[ANY_CASE]
         # A dtype that is never built is one that the library lacks. One that is built only now and then is not.
         lost = sum(count for dtypes, count in self._unbuilt.items() if dtypes in self._built)
@@ -63,5 +65,5 @@ class Evidence:
         for position, (key, documented) in enumerate(self._documented.items()):
             failed = {dtypes[position] for dtypes in +self._unbuilt} - {dtypes[position] for dtypes in self._built}
             missing += [f"{key}={name}" for name in documented if name in failed]
-        names = ["a gradient" if name in GRADIENT else name for name in dict.fromkeys(missing)]
+        names = ["a gradient" if name in GRADIENT else VOCABULARY[name].words for name in dict.fromkeys(missing)]
         return f"no non-empty case with {' or '.join(names)} was checked.{because}" if names else ""

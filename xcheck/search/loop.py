@@ -29,16 +29,20 @@ from xcheck.search.tracker import BugTracker
 from xcheck.spec.case import Case
 from xcheck.spec.ops import DEFAULTS
 from xcheck.spec.rng import Rng
-from xcheck.spec.vocabulary import Size
+from xcheck.spec.vocabulary import HUGE, Size
 from xcheck.subject.failure import Failure
-from xcheck.subject.protocol import Draw
+from xcheck.subject.huge import HugeStream
+from xcheck.subject.protocol import CaseStream, Draw
 from xcheck.triage.confirm import Triage
 from xcheck.triage.diagnosis import Diagnosis
 from xcheck.triage.finding import describe, id_of, place_of
 from xcheck.triage.known import KnownBugs
 from xcheck.triage.stage import EAGER, compiler_stage, eager_failure, eager_runner
+from xcheck.worker.messages import REJECTED
 
 _REPORT_SECONDS = 0.25
+_HUGE_CASES = 8
+_TIME_TO_SHRINK = 2  # seconds that a search's first failure gets, however late it comes
 _MOST_REFUSED_SIGNATURES = 8
 
 
@@ -59,6 +63,7 @@ class SearchJob:
     baselines: tuple[Baseline, ...] = ()  # they label what is found, and steer nothing
     first: tuple[Case, ...] = ()  # cases that failed in an earlier run, to try before any other
     most_bugs: int = 40  # new ones
+    deadline: float = inf  # by perf_counter, for the search and its triage together
 
     def run(self, emit: Listener) -> None:
         with Runner(self.unit) as runner:
@@ -88,10 +93,14 @@ class Search:
         self.known = KnownBugs(runner, job.baselines)
         self.eager = None if (eager := eager_runner(runner)) is None else KnownBugs(eager, job.baselines)
         self.tally = Tally(self.result, runner.subject, [entry.condition for entry, _ in self.known.entries])
-        self.evidence = Evidence(unit, runner.subject)
+        self.evidence = Evidence(unit, runner.subject, job.size == "huge")
         rng = Rng(job.seed, unit.backend.name, unit.api.name, unit.mode)
-        self.steering = Steering(rng)
-        self.stream = runner.subject.stream(job.size, rng, self.steering)
+        self.steering = Steering(rng, SizeThrottle(job.budget.seconds))
+        self.stream: CaseStream = (
+            HugeStream(runner.subject, rng, self.steering, "dtype" in unit.api.insists)
+            if job.size == "huge" and runner.subject.has_huge_cases
+            else runner.subject.stream(job.size, rng, self.steering)
+        )
         self.tracker = BugTracker(runner, self.steering, self._report)
         self.tracker.on_sighting = self._announce
         self.has_opened = False
@@ -99,11 +108,14 @@ class Search:
         self.matched: list[Entry] = []  # the entries of the known findings
         self.started = time.perf_counter()
         self.reported = 0.0  # when progress was last reported
+        self.triage_deadline = 0.0  # set at the first failure
         self.set_aside = 0.0  # seconds that do not count against the budget
 
     def run(self) -> None:
         api, result = self.unit.api, self.result
-        if api.applies(self.runner.version, self.unit.device):
+        if self.job.size == "huge" and not self.runner.subject.has_huge_cases:
+            result.skipped = "has no huge cases"
+        elif api.applies(self.runner.version, self.unit.device):
             audit = Audit(self.runner, self.known)
             with self.runner.listening(audit.note):
                 with self._off_the_clock():
@@ -124,7 +136,7 @@ class Search:
     def _probe(self) -> None:
         runner, subject, pace = self.runner, self.runner.subject, self.runner.pace
         rules = self.unit.backend.dialect.rules_of(self.unit.api)
-        if self.unit.api.like and not pace.all_probes:
+        if (self.unit.api.like and not pace.all_probes) or self.job.size == "huge":
             return
         if self.unit.own and not any(rule.then == "unspecified" for rule in rules):
             return
@@ -163,9 +175,9 @@ class Search:
 
     def _search(self) -> None:
         budget, result = self.job.budget, self.result
-        default = max(1, int(self.runner.pace.cases * share_of(self.unit.api)))
+        usual = _HUGE_CASES * (4 if self.unit.own else 1) if self.job.size == "huge" else self.runner.pace.cases
+        default = max(len(HUGE), int(usual * share_of(self.unit.api)))
         cases = default if budget == Budget() else inf if budget.cases is None else budget.cases
-        throttle = SizeThrottle(budget.seconds if self.job.size == "all" else None)
         fruitless = 0  # batches in a row of which no case could be checked
         for window in windows(self.runner, chain(self._opening(), self.stream), cases) if cases else ():
             draws = _at_most(window, cases - result.cases)
@@ -178,8 +190,7 @@ class Search:
                 self._check(draw, verdict)
                 fruitless = fruitless + 1 if result.cases == checked else 0
                 result.seconds = time.perf_counter() - self.started
-                throttle.note(draw.batch, self._clock, too_slow=self.tracker.slow_cases > slow_cases)
-            self.steering.most_elements = throttle.most_elements
+                self.steering.throttle.note(draw.batch, self._clock, too_slow=self.tracker.slow_cases > slow_cases)
             if result.cases >= cases or self._is_out_of_time() or self._is_stuck(fruitless) or self.tracker.has_enough:
                 return
             self._report_progress()
@@ -189,7 +200,8 @@ class Search:
         return self.result.seconds - self.set_aside
 
     def _is_out_of_time(self) -> bool:
-        return self._clock >= (self.job.budget.seconds or inf) and self.has_opened and self.result.cases > 0
+        is_over = self._clock >= (self.job.budget.seconds or inf) or time.perf_counter() >= self.job.deadline
+        return is_over and (self.has_opened or bool(self.findings)) and self.result.cases > 0
 
     def _is_stuck(self, fruitless: int) -> bool:
         pace = self.runner.pace
@@ -207,14 +219,18 @@ class Search:
         if verdict is None:
             runner.keep_history_short()
             history = runner.earlier_batches()
-            verdict = runner.run(draw.batch, draw.ruling)
+            with runner.hurried(self.job.deadline - time.perf_counter()):
+                verdict = runner.run(draw.batch, draw.ruling)
         if runner.lost_device and not verdict.failures:
             self.steering.lost_device(draw)
-        if verdict.refusals:
+        if REJECTED in verdict.refusals.values():
+            self.tally.refused("what the function rejects with assume", len(verdict.refusals))
+        elif verdict.refusals:
             about = self.steering.refused(draw, next(iter(verdict.refusals.values())))
             self.tally.refused(about.in_words(), len(verdict.refusals))
         if verdict.failures:
-            with self._off_the_clock():
+            self.triage_deadline = self.triage_deadline or max(self.job.deadline, time.perf_counter() + _TIME_TO_SHRINK)
+            with self._off_the_clock(), runner.hurried(self.triage_deadline - time.perf_counter()):
                 verdict = self.tracker.failed(draw, verdict, history)
         elif verdict.unchecked - verdict.refusals.keys():
             runner.restart_worker()  # it strayed from its usual behaviour, perhaps into other memory
@@ -254,6 +270,7 @@ class Search:
             finding.script = reproducer(diagnosis, finding, runner)
             self.findings.append(finding)
             self.tracker.has_enough = sum(not one.known for one in deduplicated(self.findings)) >= self.job.most_bugs
+            self.tracker.has_enough |= bool(self.unit.own) and finding.symptom == "hang" and not finding.known
             self.emit(Found(self.unit.key, finding, files))
 
     @contextmanager

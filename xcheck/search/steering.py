@@ -1,9 +1,11 @@
 """Keeping a search out of the inputs that have nothing more to tell."""
 
 from collections import Counter
-from math import inf
+from collections.abc import Iterable
 
+from xcheck.search.throttle import SizeThrottle
 from xcheck.spec.conditions import Condition
+from xcheck.spec.dtypes import Shape
 from xcheck.spec.rng import Rng
 from xcheck.spec.vocabulary import CATEGORICAL, REDUCTIONS, with_kinds
 from xcheck.subject.protocol import Draw
@@ -18,17 +20,19 @@ _DECAY_AFTER_A_LOSS = 3
 
 
 class Steering:
-    def __init__(self, rng: Rng) -> None:
-        self.rng = rng
+    def __init__(self, rng: Rng, throttle: SizeThrottle | None = None) -> None:
+        self.rng, self.throttle = rng, throttle or SizeThrottle()
         self.chances: dict[Condition, float] = {}  # that a batch may enter each condition
         self.spoil_device: set[Condition] = set()  # those that are too costly to enter boldly
         self.focus: list[Condition] = []
-        self.most_elements = inf
         self._refusals: Counter[Condition] = Counter()
 
     def closed(self, boldness: float = 1) -> list[Condition]:
         random, costly = self.rng.random, self.spoil_device
         return [one for one, chance in self.chances.items() if random() >= chance * (1 if one in costly else boldness)]
+
+    def affords(self, shapes: Iterable[Shape]) -> bool:
+        return self.throttle.affords(shapes)
 
     def refused(self, draw: Draw, phase: str) -> Condition:
         """Take note of an acceptable error. Returns what was refused."""

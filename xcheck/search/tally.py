@@ -9,7 +9,7 @@ from xcheck.results.schema import Result
 from xcheck.search.coverage import PassedSample
 from xcheck.spec.case import Batch
 from xcheck.spec.conditions import Condition
-from xcheck.spec.vocabulary import CATEGORICAL, VOCABULARY, Features
+from xcheck.spec.vocabulary import CATEGORICAL, HUGE, VOCABULARY, Features
 from xcheck.subject.protocol import Draw, Subject
 
 _MOST_PENDING = 4096
@@ -59,7 +59,7 @@ class Tally:
         counts = self._features
         self.result.features = {name: counts[name] for name in VOCABULARY if counts[name]}
         excused = CATEGORICAL.difference(*self.subject.choices.values()) | self.subject.impossible_features
-        self.result.unreached = [name for name in VOCABULARY if not counts[name] and name not in excused]
+        self.result.unreached = [name for name in VOCABULARY if not counts[name] and name not in excused | HUGE]
 
     def _settle(self) -> None:
         self._sample.add(self._passed)

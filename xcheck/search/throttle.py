@@ -1,40 +1,64 @@
 """Keeping large cases from eating a budget, as they would on a kernel that loops in Python."""
 
-from math import inf
+from collections import deque
+from collections.abc import Iterable
+from math import inf, prod
+from statistics import median_low
+
+import numpy as np
 
 from xcheck.spec.case import Batch
+from xcheck.spec.dtypes import Shape
 from xcheck.spec.vocabulary import LARGE
 
 # Of a time budget: the most that one case may be expected to take, and the most for all large cases together.
-_SHARE_OF_ONE, _SHARE_OF_ALL = 0.2, 0.45
-_GROWTH = 64  # how much larger than the largest so far a case may be, since time may grow faster than size
+_SHARE_OF_ONE, _SHARE_OF_ALL = 0.15, 0.6
+_GROWTH = 512  # how much larger than one that has run a case may be, since time may grow faster than size
+_USUAL = 4  # a case is large if it is this many times the median
+_REMEMBERED = 64
 
 
 class SizeThrottle:
     """Without `seconds` only a timeout counts, so that a budget in cases draws the same on every machine."""
 
-    def __init__(self, seconds: float | None) -> None:
+    def __init__(self, seconds: float | None = None) -> None:
         self.seconds = seconds
-        self.ceiling = inf
+        self.ceiling, self.least_large = inf, LARGE
         self.clock = self.large_seconds = 0.0
-        self.largest, self.seconds_of_largest = LARGE, 0.0
+        self._elements: deque[int] = deque(maxlen=_REMEMBERED)
+        # The extents and seconds of recent cases. The large ones are kept apart, or the others would push them out.
+        self._timed: dict[bool, deque[tuple[list[int], float]]] = {}
 
     def note(self, batch: Batch, clock: float, too_slow: bool) -> None:
         """`clock` is the search's time now that `batch` is done."""
-        elements = max(stack.size for stack in batch.operands.values()) // len(batch)
-        spent, self.clock = clock - self.clock, clock
-        if too_slow and elements >= LARGE:
-            self.ceiling = max(LARGE, elements // 4)
-        if elements >= LARGE:
-            self.large_seconds += spent
-        if elements >= self.largest:
-            self.largest, self.seconds_of_largest = elements, spent / len(batch)
+        shapes = [batch.shapes[name] for name in batch.program.roles]
+        elements, spent, self.clock = max(map(prod, shapes)), clock - self.clock, clock
+        is_large = elements >= self.least_large
+        if too_slow and is_large:
+            self.ceiling = elements // 4
+        if self.seconds is not None:
+            self.large_seconds += spent * is_large
+            self._timed.setdefault(is_large, deque(maxlen=_REMEMBERED)).append((_extents(shapes), spent / len(batch)))
+        if self.seconds is not None or len(self._elements) < _REMEMBERED:
+            self._elements.append(elements)
+            self.least_large = max(LARGE, _USUAL * median_low(self._elements))
 
-    @property
-    def most_elements(self) -> float:
-        if self.seconds is None:
-            return self.ceiling
-        if self.large_seconds > _SHARE_OF_ALL * self.clock:
-            return LARGE - 1
-        affordable = _SHARE_OF_ONE * self.seconds / max(self.seconds_of_largest, 1e-9)
-        return min(self.ceiling, max(2 * LARGE, self.largest * min(affordable, _GROWTH)))
+    def affords(self, shapes: Iterable[Shape]) -> bool:
+        """Whether the next case may have operands of these shapes."""
+        shapes = list(shapes)
+        if (elements := max(map(prod, shapes))) < self.least_large:
+            return True
+        if elements > self.ceiling or self.seconds is None or not self._timed:
+            return elements <= self.ceiling
+        extents = _extents(shapes)
+        alike = [sample for timed in self._timed.values() for sample in timed if len(sample[0]) == len(extents)]
+        if self.large_seconds > _SHARE_OF_ALL * max(self.clock, _SHARE_OF_ONE * self.seconds) or not alike:
+            return False
+        growth = np.maximum(1, (np.array(extents) / np.array([sample[0] for sample in alike])).max(axis=1))
+        expected = np.where(growth > _GROWTH, inf, growth * [sample[1] for sample in alike]).min()
+        return bool(expected <= min(_SHARE_OF_ONE * self.seconds, self.seconds - self.clock))
+
+
+def _extents(shapes: list[Shape]) -> list[int]:
+    """What a kernel's time may follow: the elements of each operand, its rows, and its first axis."""
+    return [max(1, prod(part)) for shape in shapes for part in (shape, shape[:-1], shape[:1])]

@@ -28,6 +28,7 @@ class Inputs:
     wrt: tuple[str, ...] = ()  # the operands that the derivative is taken for
     views: dict[str, str] = field(default_factory=dict)  # the operands that are not plainly contiguous
     mapped: dict[str, int] = field(default_factory=dict)  # under vmap, the operands that are mapped over, and the axis
+    huge: int = 0  # if set, the indexed rows are spread over an operand of more than 2^huge elements
 
     @cached_property
     def dtype(self) -> DType:
@@ -79,7 +80,7 @@ class Inputs:
 
     def _indexed(self, kind: type[Kind], key: Any) -> Kind:
         operands = {name: array[key, ...] for name, array in self.operands.items()}
-        return kind(self.program, operands, self.derivative, self.wrt, self.views, self.mapped)
+        return kind(self.program, operands, self.derivative, self.wrt, self.views, self.mapped, self.huge)
 
 
 class Case(Inputs):

@@ -7,14 +7,14 @@ import stat
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
 from xcheck.errors import UsageError, unknown
 from xcheck.spec.case import COTANGENT, OPERANDS, VIEWS, Case, Derivative, Kind
-from xcheck.spec.dtypes import DTYPE_OF, DTYPES, Array, DType
+from xcheck.spec.dtypes import DTYPE_OF, DTYPES, FLOAT8, Array, DType
 from xcheck.spec.files import blaming
 from xcheck.spec.program import DEFAULT_DTYPES, Attrs, Program
 
@@ -22,6 +22,7 @@ MAX_RANK = 16
 MAX_ELEMENTS = 2**26
 MAX_INLINE_ELEMENTS = 4096
 _LONGEST_PERIOD = 16
+_NOT_IN_NUMPY = frozenset(DTYPES[name].numpy for name in ("bfloat16", *FLOAT8))
 
 
 class Operand(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -46,6 +47,7 @@ class StoredCase(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True)
     wrt: list[str] | None = None
     views: dict[str, str] = {}
     mapped: dict[str, int] = {}
+    huge: Literal[0, 31, 32] = 0
     program: str | list[str] = []  # its lines, if the op is "program"
 
     def operands(self) -> dict[str, Operand]:
@@ -89,7 +91,7 @@ def load_inputs(kind: type[Kind], program: Program, stored: StoredCase, folder: 
             raise UsageError(f"{name!r} cannot be the view {view!r}. Views are: {', '.join(VIEWS)}.")
     derivative = stored.derivative or ("backward" if COTANGENT in arrays else None)
     wrt = tuple(name for name in differentiable if name in (stored.wrt or differentiable)) if derivative else ()
-    return kind(program, arrays, derivative, wrt, stored.views)
+    return kind(program, arrays, derivative, wrt, stored.views, huge=stored.huge)
 
 
 def extent(shape: Sequence[int]) -> int:
@@ -202,7 +204,7 @@ def to_lists(array: Array) -> Any:
 
     if array.dtype.kind in "biu":
         return array.tolist()
-    array = without_bfloat16(array)
+    array = in_plain_numpy(array)
     return np.array([written(value) for value in array.ravel()], object).reshape(array.shape).tolist()
 
 
@@ -214,16 +216,16 @@ def period_of(array: Array) -> int | None:
     )
 
 
-def without_bfloat16(array: Array) -> Array:
+def in_plain_numpy(array: Array) -> Array:
     """The same values in a dtype that plain NumPy has."""
-    return array.astype(np.float32) if array.dtype == DTYPES["bfloat16"].numpy else array
+    return array.astype(np.float32) if array.dtype in _NOT_IN_NUMPY else array
 
 
 def store_operand(array: Array, file: str | None = None, files: dict[str, Array] | None = None) -> Operand:
     """`array` for JSON. If it is large and `files` is given, it goes there under the name `file`."""
     dtype, shape = array.dtype.name, list(array.shape)
     if files is not None and file is not None and array.size > MAX_INLINE_ELEMENTS:
-        files[file] = without_bfloat16(array)
+        files[file] = in_plain_numpy(array)
         return Operand(dtype, shape, file=file)
     return Operand(dtype, shape, to_lists(array))
 
@@ -233,5 +235,5 @@ def store_case(case: Case, prefix: str = "", files: dict[str, Array] | None = No
     program = case.program
     fields: dict[str, Any] = {name: operands.pop(name) for name in OPERANDS if name in operands}
     fields |= {"derivative": case.derivative, "wrt": list(case.wrt) or None, "views": case.views}
-    fields |= {"mapped": case.mapped, "program": program.text}
+    fields |= {"mapped": case.mapped, "huge": case.huge, "program": program.text}
     return StoredCase(program.steps[-1].op.reference, program.attrs, others=operands, **fields)

@@ -11,6 +11,7 @@ Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
 
 FLOATS = ("float32", "float64", "float16", "bfloat16")
+FLOAT8 = ("float8_e4m3fn", "float8_e5m2")  # drawn only where a check asks for them
 COMPLEXES = ("complex64", "complex128")
 INDEX_DTYPES = ("int64", "int32", "int16", "int8", "uint8", "uint16", "uint32", "uint64")
 VALUE_DTYPES = (*FLOATS, *INDEX_DTYPES, "bool", *COMPLEXES)
@@ -38,17 +39,17 @@ class DType:
 
 
 def _describe(name: str) -> DType:
-    dtype = np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
+    dtype = np.dtype(getattr(ml_dtypes, name) if name in ("bfloat16", *FLOAT8) else name)
     if name == "bool":
         return DType(name, dtype, "bool", 0, 1, 1)
     if name in INDEX_DTYPES:
         bounds = np.iinfo(dtype)
         return DType(name, dtype, "integer", bounds.min, bounds.max, bounds.max.bit_length())
     limits = cast(Any, ml_dtypes).finfo(dtype)
-    kind: Literal["float", "complex"] = "float" if name in FLOATS else "complex"
+    kind: Literal["float", "complex"] = "complex" if name in COMPLEXES else "float"
     return DType(name, dtype, kind, float(limits.min), float(limits.max), limits.nmant + 1, float(limits.tiny))
 
 
-DTYPES = {name: _describe(name) for name in VALUE_DTYPES}
+DTYPES = {name: _describe(name) for name in (*VALUE_DTYPES, *FLOAT8)}
 # `numpy.dtype.name` is slow enough to show in a profile.
 DTYPE_OF = {dtype.numpy: dtype for dtype in DTYPES.values()}

@@ -40,15 +40,16 @@ class _OneCall(Inputs):
         derivative: Derivative | None = None,
         wrt: tuple[str, ...] = (),
         views: dict[str, str] | None = None,
+        huge: int = 0,
     ) -> Self:
         given = zip(OPERANDS, (data, indices, updates, cotangent), strict=True)
         operands = {name: array for name, array in given if array is not None}
-        return cls(program_of(op, attrs), operands, derivative, wrt, views or {})
+        return cls(program_of(op, attrs), operands, derivative, wrt, views or {}, huge=huge)
 
     def changed(self, **changes: Any) -> Self:
         """The keywords are those of `of`."""
         fields = {"op": self.op, "attrs": self.attrs, "derivative": self.derivative, "wrt": self.wrt}
-        return self.of(**{**fields, "views": self.views, **self.operands, **changes})
+        return self.of(**{**fields, "views": self.views, "huge": self.huge, **self.operands, **changes})
 
     @property
     def op(self) -> Op:

@@ -7,15 +7,17 @@ from typing import Literal, TypeAlias
 
 from xcheck.errors import unknown
 from xcheck.spec.case import PARTS, VIEWS
-from xcheck.spec.dtypes import INDEX_DTYPES, VALUE_DTYPES
+from xcheck.spec.dtypes import FLOAT8, INDEX_DTYPES, VALUE_DTYPES
 from xcheck.spec.ops import CHOICES
 
 Features: TypeAlias = frozenset[str]
-Size: TypeAlias = Literal["small", "large", "all"]
+Size: TypeAlias = Literal["small", "large", "all", "huge"]
 
 SIZES = (9, 2**7, 2**8, 2**11, 2**15, 2**16)
 LARGE = 2**7  # elements in the largest operand
 CONTENTION = 2**7  # indices for each place that they address
+LONG_AXIS = 16
+HUGE_POWERS = (31, 32)
 HUGE_INDEX = 2**30
 MAX_GENERATED_RANK = 6
 
@@ -28,7 +30,7 @@ class Feature:
     incidental: bool = False
 
 
-def _ladder(prefix: str, steps: Iterable[int], words: str) -> dict[str, Feature]:
+def _ladder(prefix: str, steps: Iterable[object], words: str) -> dict[str, Feature]:
     names = {f"{prefix}>={step}": step for step in steps}
     below = [None, *names]
     return {name: Feature(words.format(step), below[rung]) for rung, (name, step) in enumerate(names.items())}
@@ -142,7 +144,11 @@ _INVALID = {
     "low_rank_updates": Feature("updates with too few axes", "updates_mismatch"),
     "high_rank_updates": Feature("updates with too many axes", "updates_mismatch"),
 }
-_SIZES = _ladder("size", SIZES, "an operand or an axis of {} or more elements")
+_SIZES = {
+    **_ladder("size", SIZES, "an operand or an axis of {} or more elements"),
+    "two_long_axes": Feature(f"two axes of {LONG_AXIS} or more elements", f"size>={LONG_AXIS**2}"),
+    **_ladder("offset", [f"2^{power}" for power in HUGE_POWERS], "an offset of {} or more elements"),
+}
 _VALUES = {
     "non_finite": Feature("a NaN or an infinity"),
     "nan": Feature("a NaN", "non_finite"),
@@ -156,6 +162,7 @@ _VALUES = {
     "negative_value": Feature("a negative value"),
     "all_negative": Feature("only negative values", "negative_value", incidental=True),
     "wide_value": Feature("a value that a narrower dtype cannot hold"),
+    "large_value": Feature("a value whose exponential overflows float16"),
     "full_width": Feature("values that fill the width of their dtype", "wide_value"),
     "extreme_value": Feature("a value near the limit of its dtype", "wide_value"),
     "subnormal": Feature("a subnormal value", "wide_value"),
@@ -224,7 +231,7 @@ _MAPPING = {
 }
 
 # A case has exactly one value of each of these, as the feature `name=value`.
-CATEGORIES = CHOICES | {"dtype": VALUE_DTYPES, "index_dtype": INDEX_DTYPES}
+CATEGORIES = CHOICES | {"dtype": (*VALUE_DTYPES, *FLOAT8), "index_dtype": INDEX_DTYPES}
 GROUPS = {
     "attributes and dtypes": {
         f"{name}={value}": Feature(f"{name}={value}") for name, values in CATEGORIES.items() for value in values
@@ -247,6 +254,7 @@ CATEGORICAL = frozenset(GROUPS["attributes and dtypes"])
 REDUCTIONS = frozenset(f"reduce={name}" for name in CHOICES["reduce"])  # every scatter has one
 WRITES = REDUCTIONS | {f"access={name}" for name in CHOICES["access"] if name != "read"}
 STEPS = frozenset(name for name in _PROGRAMS if name.startswith("step_"))
+HUGE = frozenset(f"offset>=2^{power}" for power in HUGE_POWERS)
 INCIDENTAL = frozenset(name for name, feature in VOCABULARY.items() if feature.incidental)
 _POSITION = {name: position for position, name in enumerate(VOCABULARY)}
 
@@ -258,7 +266,7 @@ def known_feature(name: str) -> str:
 
 
 def is_of_size(features: Features, size: Size) -> bool:
-    return size == "all" or (size == "large") == (f"size>={LARGE}" in features)
+    return size in ("all", "huge") or (size == "large") == (f"size>={LARGE}" in features)
 
 
 def in_order(names: Iterable[str]) -> list[str]:

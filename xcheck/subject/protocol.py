@@ -15,7 +15,7 @@ from xcheck.backends.requests import call_of
 from xcheck.spec.case import Batch, Case
 from xcheck.spec.casefile import StoredCase
 from xcheck.spec.conditions import Condition
-from xcheck.spec.dtypes import Array
+from xcheck.spec.dtypes import Array, Shape
 from xcheck.spec.probe import Probe
 from xcheck.spec.program import Attrs
 from xcheck.spec.rng import Rng
@@ -41,11 +41,13 @@ class Draw:
 class Guidance(Protocol):
     """What a search asks of the next cases, from what it has seen so far."""
 
-    most_elements: float  # in one operand
     focus: list[Condition]  # to aim at, the last first; each is removed once it has been used
 
     def closed(self, boldness: float = 1) -> list[Condition]:
         """The conditions that the next batch must stay out of. `boldness` is a factor on each chance to enter."""
+
+    def affords(self, shapes: Iterable[Shape]) -> bool:
+        """Whether there is time for a case with operands of these shapes."""
 
 
 class CaseStream(Protocol):
@@ -90,6 +92,7 @@ class Subject(Protocol):
     constant_features: Features  # that every case has, and that so say nothing
     impossible_features: Features = frozenset()  # that belong to other ops
     has_gradients: bool
+    has_huge_cases: bool = False
     batch_type: type[Batch] = Batch
 
     # Drawing cases.
@@ -150,8 +153,8 @@ class Subject(Protocol):
         """The same computation, for the subject of this API in eager mode."""
         return case.batch
 
-    def expected(self, batch: Batch, ruling: Ruling) -> Array:
-        """A right value of the first result."""
+    def expected(self, batch: Batch, ruling: Ruling) -> Array | None:
+        """A right value of the first result, if there is a result."""
 
     def compare(self, batch: Batch, outputs: dict[str, Array], ruling: Ruling) -> list[Failure]:
         """What is wrong with stacks that are named `pass/output`, the earliest pass first."""

@@ -16,7 +16,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--xcheck-seed", type=int, metavar="N", help="Default: 0.")
     add("--xcheck-device", metavar="DEVICE", help="Default: cpu.")
     add("--xcheck-mode", choices=("eager", "compiled", "vmap", "all"), help="Default: eager.")
-    add("--xcheck-size", choices=("small", "large", "all"), help="Default: all.")
+    add("--xcheck-size", choices=("small", "large", "all", "huge"), help="Default: all.")
     add("--xcheck-import", action="append", default=[], metavar="MODULE", help="Import this in each worker first.")
     add("--xcheck-baseline", metavar="FILE", help="Your accepted findings.")
     add("--xcheck-update-baseline", action="store_true", help="Add the new findings to it; drop its stale entries.")

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from math import inf
 
+from xcheck.backends.process import ASLEEP
 from xcheck.execute.judge import Verdict
 from xcheck.execute.packing import run_packed
 from xcheck.execute.runner import Runner
@@ -20,6 +22,7 @@ _MOST_REPEATED_ELEMENTS = 2**23
 _FRESH_CALLS = 60  # for shrinking when each step needs a process of its own
 # A suspected hang shrinks in a hurry, and is then given far longer than any working kernel needs.
 _TIME_TO_SHRINK, _TIME_TO_CONFIRM = 1 / 4, 8  # as multiples of the usual time
+_SECONDS_FOR_A_SLEEPER = 2  # to shrink it, and again for its trigger, since each call is waited out
 
 
 class Triage:
@@ -36,6 +39,7 @@ class Triage:
         self.runner, self.failure, self.taken, self.repeats = runner, failure, taken, repeats
         self.hang = failure.symptom == "hang"
         self.time_factor = time_factor or (_TIME_TO_SHRINK if self.hang else 1)
+        self.seconds_for_a_step = _SECONDS_FOR_A_SLEEPER if failure.message.startswith(ASLEEP) else inf
         self.saw_death = failure.lethal
         self.loses_device = failure.loses_device
         self.runs = 1
@@ -45,6 +49,9 @@ class Triage:
     def diagnose(self, case: Case) -> Diagnosis | None:
         """None if no fresh process shows the failure."""
         runner = self.runner
+        if runner.is_late:
+            found = self.confirm(case)
+            return found and replace(found, rough=True)
         if self.hang and self._fails(extreme := runner.subject.slowest(case), fresh=True):
             case = extreme
         elif not self._fails(case, fresh=True):
@@ -54,7 +61,8 @@ class Triage:
         elif not (self.saw_death or self.loses_device) and not (self._fails(case) and self._fails(case)):
             self.runs = _affordable(self.repeats, case)
         # In a shared process an earlier step can cause a later one's failure. If so, each step gets its own.
-        minimal = self.minimise(case)
+        with runner.hurried(self.seconds_for_a_step):
+            minimal = self.minimise(case)
         diagnosis = self.confirm(minimal)
         if diagnosis is None and not self.hang:
             minimal = shrink(case, runner, lambda one, has: self._fails(one, has, fresh=True), _FRESH_CALLS)
@@ -70,10 +78,9 @@ class Triage:
                 replace(diagnosis, trigger=plain_trigger(diagnosis.features, runner.subject, needed))
             )
         search = TriggerSearch(diagnosis.case, runner, self._failing_features)
-        diagnosis = replace(
-            diagnosis, trigger=search.trigger(thorough=not self.hang), rough=not search.has_calls_left()
-        )
-        return self._with_deaths(diagnosis)
+        with runner.hurried(self.seconds_for_a_step):
+            trigger = search.trigger(thorough=not self.hang)
+            return self._with_deaths(replace(diagnosis, trigger=trigger, rough=not search.has_calls_left()))
 
     def diagnose_as_it_is(self, case: Case) -> Diagnosis:
         """For a user's own case, which has failed once and is not to be shrunk."""
@@ -122,11 +129,23 @@ class Triage:
         by_luck = found.varies or found.flaky
         out_of_bounds = ruling.status == "unspecified" or (ruling.status == "must_raise" and bool(features & WRITES))
         races = by_luck and "contention" in features
+        found = replace(found, strays=any(one.kind == "stray_write" for one in seen) or self._reads_bands(found))
         return self._with_deaths(
             replace(found, unstable=by_luck or out_of_bounds, races=races, damages_memory=out_of_bounds)
         )
 
+    def _reads_bands(self, found: Diagnosis) -> bool:
+        """Whether a steady result changes when its operands have other neighbours."""
+        if found.varies or found.flaky or not found.failure.outputs or found.case.huge or self.runner.is_late:
+            return False
+        with_bands, without = (self.runner.send(found.case.batch, bands=bands) for bands in (True, False))
+        if with_bands != without:
+            self.runner.restart_worker()
+        return with_bands != without
+
     def _runs_needed(self, case: Case, runs: int, failed: int) -> int:
+        if self.runner.is_late or (case.huge and failed == runs):
+            return 1
         if failed == runs:
             is_large = max(array.size for array in case.operands.values()) >= LARGE
             is_costly = self.saw_death or self.loses_device or is_large

@@ -22,6 +22,7 @@ class Diagnosis:
     unstable: bool = False  # whether it may show otherwise next time, or kill the process
     races: bool = False
     damages_memory: bool = False  # and so may make any later call of its process fail
+    strays: bool = False  # whether it reads or writes beside its operands, and so needs guard bands to show
     victim: Case | None = None
     rough: bool = False  # whether the calls ran out, which leaves a trigger narrower than its bug
     confirmed: bool = True

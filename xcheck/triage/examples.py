@@ -12,7 +12,7 @@ import numpy as np
 from xcheck.backends.dialect import FLAT
 from xcheck.results.schema import KnownExample
 from xcheck.spec.case import OPERANDS, Case
-from xcheck.spec.casefile import StoredCase, period_of, to_lists, without_bfloat16
+from xcheck.spec.casefile import StoredCase, in_plain_numpy, period_of, to_lists
 from xcheck.spec.dtypes import Array
 from xcheck.spec.ops import DEFAULTS
 from xcheck.spec.program import DEFAULT_DTYPES
@@ -29,9 +29,9 @@ def example_of(diagnosis: Diagnosis) -> KnownExample:
     failure = diagnosis.failure
     victim = None if diagnosis.victim is None else _written(diagnosis.victim)
     example = KnownExample(phase=failure.phase, case=_written(diagnosis.case), victim=victim)
-    if failure.lethal:
+    if failure.lethal or failure.kind == "stray_write":
         example.shows = "hang" if failure.symptom == "hang" else "crash"
-    elif diagnosis.races or diagnosis.varies:
+    elif diagnosis.races or diagnosis.varies or diagnosis.strays:
         example.shows = "race" if diagnosis.races else "garbage"
     elif failure.outputs:
         example.actual = _outputs(failure)
@@ -54,10 +54,10 @@ def is_like(example: KnownExample, diagnosis: Diagnosis) -> bool:
     if example.actual is not None:
         return any(_agree(example.actual, _outputs(one)) for one in failures)
     shown = {
-        "crash": "wrong" in died,
+        "crash": "wrong" in died or diagnosis.strays,
         "hang": "hang" in died,
         "race": diagnosis.flaky,
-        "garbage": diagnosis.varies or "wrong" in died,  # whether stray memory is mapped is luck
+        "garbage": diagnosis.varies or "wrong" in died or diagnosis.strays,  # whether stray memory is mapped is luck
     }
     return bool(failures) and shown[str(example.shows)]
 
@@ -87,7 +87,7 @@ def _outputs(failure: Failure) -> dict[str, Any]:
     def written(array: Array) -> Any:
         if array.size <= _MOST_LISTED:
             return to_lists(array)
-        canonical = np.where(array != array, np.nan, without_bfloat16(array)).astype(np.complex128)
+        canonical = np.where(array != array, np.nan, in_plain_numpy(array)).astype(np.complex128)
         return f"shape {array.shape}, sha256 {hashlib.sha256(canonical.tobytes()).hexdigest()[:12]}"
 
     return {name: written(stack[0, ...]) for name, stack in failure.outputs.items()}
@@ -107,6 +107,7 @@ def _written(case: Case) -> dict[str, Any]:
     fields["derivative"] = None if case.derivative == "backward" else case.derivative
     fields["wrt"] = list(case.wrt) if 0 < len(case.wrt) < len(values) else None
     fields["views"], fields["mapped"] = case.views, case.mapped
+    fields["huge"] = case.huge or None
     return {name: value for name, value in fields.items() if value not in (None, {})}
 
 

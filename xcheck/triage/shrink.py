@@ -11,7 +11,7 @@ from xcheck.spec.case import Case
 from xcheck.spec.vocabulary import CATEGORICAL, INCIDENTAL, Features
 from xcheck.subject.protocol import Simplifier
 
-_MOST_ELEMENTS_TRIED = 2**24
+_MOST_ELEMENTS_TRIED = 2**25
 _CANDIDATES_PER_PACK = 6
 
 
@@ -50,7 +50,7 @@ def shrink(
     def simpler(best: _Candidate, simplifier: Simplifier) -> Iterator[_Candidate]:
         nonlocal work
         for one in simplifier(best.case):
-            if calls <= 0 or work > _MOST_ELEMENTS_TRIED:
+            if calls <= 0 or work > _MOST_ELEMENTS_TRIED or runner.is_late:
                 return
             if (fingerprint := _fingerprint(one)) in tried or not subject.admits(one):
                 continue
@@ -90,4 +90,4 @@ def _in_packs(candidates: Iterator[_Candidate], run_ahead: Callable[[list[Case]]
 def _fingerprint(case: Case) -> Hashable:
     arrays = [(array.dtype, array.shape, array.tobytes()) for array in case.operands.values()]
     settings = [*case.views.items(), *case.mapped.items(), *case.program.attrs]
-    return hash((*arrays, *case.program.lines({}), *settings, case.derivative, case.wrt))
+    return hash((*arrays, *case.program.lines({}), *settings, case.derivative, case.wrt, case.huge))

@@ -64,7 +64,7 @@ class TriggerSearch:
         return _condition(self.needed, terms, self.subject)
 
     def has_calls_left(self) -> bool:
-        return self.runner.calls < self.last_call
+        return self.runner.calls < self.last_call and not self.runner.is_late
 
     def _drop_incidental(self, names: list[str]) -> None:
         for name in names:

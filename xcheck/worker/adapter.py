@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 Tensor = Any
 Function = Callable[..., Any]
 REQUIRED = ("version", "to_tensor", "to_numpy")
+_FLAGS = ("IMMUTABLE", "SLICES_ARE_VIEWS", "IMPORT_STARTS_DRIVER")
 _DERIVATIVE_HOOKS = ("vjp", "jvp", "second_order")
 
 
@@ -41,6 +42,7 @@ class Adapter:
     functions: dict[str, Function]  # all that the file can call, among them one for each API
     hooks: frozenset[str]  # those that the file has
     immutable: bool
+    slices_are_views: bool
     preload: Sequence[str]
     import_starts_driver: bool
 
@@ -56,6 +58,10 @@ class Adapter:
     )
     to_bfloat16: Callable[[Tensor], Tensor] = _hook("tensor")
     is_bfloat16: Callable[[Tensor], bool] = _hook("tensor", default=lambda tensor: False)
+    to_float8: Callable[[Tensor, str], Tensor] = _hook("tensor", "dtype")
+    float8_dtype: Callable[[Tensor], str | None] = _hook("tensor", default=_nothing)
+    reinterpret: Callable[[Tensor, str], Tensor] = _hook("tensor", "dtype")
+    share: Callable[[NDArray[Any]], Tensor] = _hook("array")
     swap_ends: Callable[[Tensor], Tensor] = _hook("tensor")
     broadcast: Callable[[Tensor, tuple[int, ...]], Tensor] = _hook("tensor", "shape")
     copy: Callable[[Tensor], Tensor] = _hook("tensor")
@@ -89,8 +95,8 @@ def adapter_from(namespace: dict[str, Any], path: Path) -> Adapter:
     if not isinstance(preload, (list, tuple)):
         raise AdapterError(f"PRELOAD in {path} must be a list of module names, not {preload!r}")
     functions = {name: value for name, value in namespace.items() if callable(value)}
-    immutable, starts_driver = (bool(namespace.get(name)) for name in ("IMMUTABLE", "IMPORT_STARTS_DRIVER"))
-    return Adapter(namespace, functions, frozenset(hooks), immutable, preload, starts_driver, **hooks)
+    flags: dict[str, Any] = {name.lower(): bool(namespace.get(name)) for name in _FLAGS}
+    return Adapter(namespace, functions, frozenset(hooks), preload=preload, **flags, **hooks)
 
 
 def _check_hook(path: Path, name: str, hook: object) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, cast
 
@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 from .adapter import Adapter, Function, Tensor
 from .functions import ENTRY, operands_of, source_of
-from .messages import OPERANDS_FAILED, SKIPPED, Call, Error, Group, RunRequest, Target, in_pack
-from .views import VIEWS
-from .wire import unpack
+from .messages import ANY_RESULTS, OPERANDS_FAILED, REJECTED, SKIPPED, Call, Error, Group, RunRequest, Target, in_pack
+from .operands import Convert, Operands, as_view, tensor_of
+from .wire import contents_of, unpack
 
 _MAX_ERROR_LENGTH = 1500
+_FEW = 2**12  # elements, whose bytes are quicker to compare than their values
 _REPEAT_SECONDS = 0.4  # of CPU time
 POISON = np.broadcast_to(np.float32(-1234.5), 2**18)  # 1 MiB, which allocators still serve from their small blocks
 
@@ -28,6 +29,10 @@ class WrongDevice(BaseException):
 
 class MissingOutput(Exception):
     """A call returned, but without a result or a gradient that it owes."""
+
+
+class StrayWrite(Exception):
+    """Something was written beside an operand, or to a row of a huge one that no index names. The text is its name."""
 
 
 class _Outcome(NamedTuple):
@@ -52,10 +57,6 @@ class Session:
         self.has_lost_device = False
         self._transformed: dict[str, Function] = {}
 
-    def tensor(self, array: NDArray[Any], dtype: str) -> Tensor:
-        tensor = self.adapter.to_tensor(array, self.device)
-        return self.adapter.to_bfloat16(tensor) if dtype == "bfloat16" else tensor
-
     def touch_device(self) -> None:
         """Raises if the device is not there, or is no longer usable."""
         if self.device != "cpu":
@@ -66,13 +67,9 @@ class Session:
         if self.device != "cpu":
             self.adapter.to_tensor(POISON.copy(), self.device)
 
-    def builder(self, dtype: str, view: str | None) -> Callable[[NDArray[Any]], Tensor]:
-        """What turns one array into a private operand."""
-        if view is None:
-            return lambda array: self.tensor(array.copy(), dtype)
-        make, hooks = VIEWS[view]
-        arguments = [partial(self.tensor, dtype=dtype), *(getattr(self.adapter, name) for name in hooks)]
-        return lambda array: make(array, *arguments)
+    def builder(self, dtype: str, view: str | None) -> Convert:
+        """What turns one array into a private operand, with no guard bands."""
+        return as_view(self.adapter, view, lambda array: tensor_of(self.adapter, self.device, dtype, array.copy()))
 
     def bound(self, call: Call) -> Function:
         """The function in this session's mode. It takes what `arguments` gives."""
@@ -127,11 +124,13 @@ class Session:
     def run(self, request: RunRequest) -> list[Group]:
         alike: dict[object, list[tuple[int, _Outcome]]] = {}
         skipped: list[int] = []
+        deadline = time.monotonic() + request["seconds"]
         for row, outcome, is_repeat in _Run(self, request).outcomes(request["cases"], request["repeats"]):
             key = outcome.layouts, outcome.error and outcome.error[:2], outcome.mutated, is_repeat
             alike.setdefault(key, []).append((row, outcome))
-            if outcome.error and not self._has_device():
-                self.has_lost_device, skipped = True, list(range(row + 1, request["cases"]))
+            self.has_lost_device = bool(outcome.error) and not self._has_device()
+            if self.has_lost_device or time.monotonic() > deadline:
+                skipped = list(range(row + 1, request["cases"]))
                 break
         groups = list(map(_stacked, alike.values()))
         return [*groups, Group(rows=skipped, outputs={}, error=(SKIPPED, "", ""), mutated=())] if skipped else groups
@@ -159,10 +158,20 @@ def _stacked(alike: list[tuple[int, _Outcome]]) -> Group:
     first = alike[0][1]
     columns = zip(*(outcome.contents for _, outcome in alike))
     outputs = {
-        name: (dtype if isinstance(dtype, str) else dtype.name, (len(alike), *shape), b"".join(column))
+        name: (dtype if isinstance(dtype, str) else dtype.name, (len(alike), *shape), _joined(column))
         for (name, dtype, shape), column in zip(first.layouts, columns)
     }
     return Group(rows=[row for row, _ in alike], outputs=outputs, error=first.error, mutated=first.mutated)
+
+
+def _differ(before: NDArray[Any], after: NDArray[Any]) -> bool:
+    """A cast to a narrow dtype changes the bits of a NaN."""
+    is_same = after.tobytes() == before.tobytes() if before.size < _FEW else np.array_equal(after, before)
+    return not is_same and not np.array_equal(after, before, equal_nan=True)
+
+
+def _joined(column: Sequence[bytes]) -> Any:
+    return contents_of(np.frombuffer(b"".join(column), np.uint8))
 
 
 class _Run:
@@ -171,13 +180,13 @@ class _Run:
     def __init__(self, session: Session, request: RunRequest) -> None:
         self.session, self.adapter = session, session.adapter
         self.call, self.derivative = request["call"], request["derivative"]
+        self.targets = session.targets(self.call)
+        self.memory = Operands(self.adapter, session.device, session.mode, self.call, self.targets, request["bands"])
         self.operands = [
-            (name, unpack(packed), session.builder(packed[0], self.call["views"].get(name)))
-            for name, packed in request["operands"].items()
+            (name, unpack(packed), self.memory.builder(name, packed[0])) for name, packed in request["operands"].items()
         ]
         self.function = session.bound(self.call)
         self.results = [f"forward/{name}" for name in self.call["results"]]
-        self.targets = session.targets(self.call)
         self.phase = OPERANDS_FAILED  # what an exception is put down to
         self.layouts: list[tuple[str, Any, tuple[int, ...]]] = []
         self.contents: list[bytes] = []
@@ -205,20 +214,35 @@ class _Run:
                 self.forward(tensors)
             else:
                 self.differentiate(tensors)
+            self.check_bands()
             mutated = self.mutated(tensors, row) if watch_operands else ()
             return _Outcome(tuple(self.layouts), self.contents, None, mutated)
         except Exception as error:
-            text = str(error)[:_MAX_ERROR_LENGTH].encode(errors="backslashreplace").decode()  # no lone surrogates
-            return _Outcome(tuple(self.layouts), self.contents, (self.phase, type(error).__name__, text), ())
+            return _Outcome(tuple(self.layouts), self.contents, self.described(error), ())
+
+    def described(self, error: Exception) -> Error:
+        if self.session.device == "cpu" and (name := self.memory.overrun()):  # it wrote there before it raised
+            error = StrayWrite(name)
+        text = str(error)[:_MAX_ERROR_LENGTH].encode(errors="backslashreplace").decode()  # no lone surrogates
+        kind = type(error).__name__
+        return REJECTED if kind == "UnsatisfiedAssumption" else self.phase, kind, text
+
+    def check_bands(self) -> None:
+        if name := self.memory.overrun():
+            raise StrayWrite(name)
 
     def forward(self, tensors: dict[str, Tensor]) -> None:
         self.keep_results(self.function(*self.session.arguments(self.call, tensors)), tensors)
 
     def keep_results(self, returned: Any, tensors: dict[str, Tensor]) -> None:
-        each = [returned][: len(self.results)] if len(self.results) <= 1 else returned
-        if not isinstance(each, Sequence) or len(each) != len(self.results):
-            raise MissingOutput(f"expected {len(self.results)} results: {', '.join(self.call['results'])}")
-        for name, tensor in zip(self.results, each):
+        names, is_tuple = self.results, isinstance(returned, tuple)
+        each = returned if is_tuple or len(names) > 1 else [returned]
+        if self.call["results"] == ANY_RESULTS:
+            each = () if returned is None else each
+            names = [f"forward/{position}" for position in range(len(each))]
+        if names and (not isinstance(each, Sequence) or len(each) != len(names)):
+            raise MissingOutput(f"expected {len(names)} result(s): {', '.join(self.call['results'])}")
+        for name, tensor in zip(names, each):
             self.keep(name, tensor)
         for name in self.call["written"]:
             if name not in self.call["results"]:
@@ -242,6 +266,7 @@ class _Run:
             self.phase = first_phase
             raise
         self.keep_results(out, tensors)
+        self.check_bands()
         self.phase = first_phase
         if first_phase == "forward_mode":
             self.keep(f"forward_mode/{result}", tangent, like=out)
@@ -271,14 +296,15 @@ class _Run:
         elif tensor is None:
             raise MissingOutput("the result is None")
         else:
-            array = self.adapter.to_numpy(tensor)
+            array = self.memory.read(tensor)
             if self.session.device != "cpu":
                 self.require_device(tensor)
                 if not array.size:  # reading nothing waits for nothing, and a later case would get this one's error
                     self.adapter.synchronize(tensor)
         if array.dtype.kind not in "biufc":
             raise MissingOutput(f"the result is not an array of numbers: {tensor!r:.60}")
-        self.layouts.append((name, "bfloat16" if self.adapter.is_bfloat16(tensor) else array.dtype, array.shape))
+        narrow = "bfloat16" if self.adapter.is_bfloat16(tensor) else self.adapter.float8_dtype(tensor)
+        self.layouts.append((name, narrow or array.dtype, array.shape))
         self.contents.append(array.tobytes())
 
     def require_device(self, tensor: Tensor) -> None:
@@ -292,8 +318,7 @@ class _Run:
         for name, stack, _ in self.operands:
             if name in self.targets:
                 continue
-            before, after = stack[row, ...], self.adapter.to_numpy(tensors[name])
-            # Only a cast through bfloat16 changes the bits of a NaN.
-            if after.tobytes() != before.tobytes() and not np.array_equal(after, before, equal_nan=True):
+            before, after = stack[row, ...], self.memory.read(tensors[name])
+            if _differ(before, after):
                 changed += (name,)
         return changed

@@ -7,8 +7,10 @@ from typing import Any, Literal, TypedDict, Union
 from .wire import Packed
 
 Error = tuple[str, str, str]  # the pass, the exception's class and its text
-# In place of a pass: the operands could not be built; an earlier case of the batch left the device unusable.
-OPERANDS_FAILED, SKIPPED = "operands", "skipped"
+# In place of a pass: the operands could not be built; the device was lost, or the time was up, before this case; the
+# function rejected it with `hypothesis.assume`.
+OPERANDS_FAILED, SKIPPED, REJECTED = "operands", "skipped", "rejected"
+ANY_RESULTS = ("*",)  # in place of their names: whatever is returned, named by position
 
 
 def in_pack(number: int, name: str) -> str:
@@ -30,6 +32,7 @@ class Description(TypedDict):
     hooks: list[str]
     functions: list[str]  # that a dialect's `call` may name
     import_starts_driver: bool
+    slices_are_views: bool
 
 
 class Target(TypedDict):
@@ -64,6 +67,7 @@ class Call(TypedDict):
     written: tuple[str, ...]  # the operands that it writes to. They are outputs too.
     compile_options: dict[str, Any]  # beyond the target's
     mapped: dict[str, int]  # for vmap, the axis of each operand that is mapped over
+    spread: dict[str, tuple[int, int, list[int]]]  # of a huge operand: an axis, its length, and the rows that are sent
     parts: list[Call]  # the calls that a pack compiles together. The pack knows a part's `data` as `0:data`.
 
 
@@ -74,6 +78,9 @@ class RunRequest(TypedDict):
     operands: dict[str, Packed]  # stacks; the cotangent and the tangents too
     derivative: str | None
     repeats: int  # how often to run each case, looking for an answer that differs
+    bands: bool  # whether the operands lie between guard bands
+    seconds: float  # after which no further case is begun
+    memory: int  # the bytes that a huge case may touch
 
 
 class Group(TypedDict):

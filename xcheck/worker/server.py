@@ -24,8 +24,9 @@ from typing import Any, NoReturn
 from .adapter import Adapter, AdapterError, adapter_from
 from .calls import Session
 from .jobs import answer
-from .messages import Description, Reply, Setup, Start, Target
-from .wire import receive, send
+from .memory import REACH
+from .messages import Description, Reply, RunRequest, Setup, Start, Target
+from .wire import receive, send, unpack
 
 _MODULE = "xcheck_adapter"
 _MALLOPT, _M_PERTURB = getattr(ctypes.CDLL(None), "mallopt", None), -6
@@ -99,6 +100,7 @@ def describe(adapter: Adapter) -> Description:
         hooks=sorted(adapter.hooks),
         functions=list(adapter.functions),
         import_starts_driver=adapter.import_starts_driver,
+        slices_are_views=adapter.slices_are_views,
     )
 
 
@@ -161,7 +163,10 @@ def _work(channel: socket.socket, adapter: Adapter) -> NoReturn:
             request, cpu_seconds = receive(channel)
             # CPU time, so that a busy machine is not taken for a hang. The signal kills this process.
             signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
-            _poison_memory(next(poisons) if request["job"] == "run" else 0)
+            if request["job"] == "run" and request["call"]["spread"]:  # poison would touch every page of a result
+                _limit_memory(start["memory"] and request["memory"] + _spread_bytes(request))
+            elif request["job"] == "run":
+                _poison_memory(next(poisons))
             reply = answer(session, request)
             _poison_memory(0)
             signal.setitimer(signal.ITIMER_PROF, 0)
@@ -200,6 +205,15 @@ def open_session(adapter: Adapter, target: Target) -> Session:
     if target["setup"]:
         adapter.functions[target["setup"]]()
     return session
+
+
+def _spread_bytes(request: RunRequest) -> int:
+    """What the huge operands of a request map, and leave untouched."""
+    stacks = {name: unpack(request["operands"][name]) for name in request["call"]["spread"]}
+    return sum(
+        (REACH + stacks[name][0].size // len(rows) * length) * stacks[name].itemsize
+        for name, (_, length, rows) in request["call"]["spread"].items()
+    )
 
 
 def _poison_memory(byte: int) -> None:

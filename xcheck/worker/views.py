@@ -20,7 +20,7 @@ def strided(array: Any, tensor: Any) -> Any:
     return tensor(wide)[..., ::2]
 
 
-def offset(array: Any, tensor: Any) -> Any:
+def at_offset(array: Any, tensor: Any) -> Any:
     return tensor(np.concatenate([np.zeros((1, *array.shape[1:]), array.dtype), array]))[1:]
 
 
@@ -40,7 +40,7 @@ def backwards(array: Any, tensor: Any) -> Any:
 VIEWS: dict[str, tuple[Any, tuple[str, ...]]] = {
     "transposed": (transposed, ("swap_ends",)),
     "strided": (strided, ()),
-    "offset": (offset, ()),
+    "offset": (at_offset, ()),
     "expanded": (expanded, ("broadcast",)),
     "reversed": (backwards, ()),
 }

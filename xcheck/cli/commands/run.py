@@ -48,7 +48,9 @@ def _shard(ctx: click.Context, parameter: click.Parameter, text: str | None) -> 
 @options.device
 @options.mode
 @click.option(
-    "--size", type=click.Choice(["small", "large", "all"]), help="Small is under 128 elements.  [default: all]"
+    "--size",
+    type=click.Choice(["small", "large", "all", "huge"]),
+    help="Small is under 128 elements. Huge is past 2^31, and not part of all.  [default: all]",
 )
 @click.option("--time", type=click.FloatRange(0, 1e9, min_open=True), metavar="SECONDS", help="For the whole search.")
 @click.option("--cases", type=click.IntRange(1), metavar="N", help="For each API.  [default: set by its dialect]")
@@ -80,7 +82,8 @@ def command(
         raise UsageError("give --resume or --overwrite, not both")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     campaign = CampaignCommand(asked, out, resume, update_baseline)
-    sys.exit(campaign.run(jobs or min(cores, 8), scheduler, overwrite))
+    usual = 1 if campaign.config.size == "huge" else min(cores, 8)  # a huge case may take most of the memory
+    sys.exit(campaign.run(jobs or usual, scheduler, overwrite))
 
 
 class CampaignCommand:

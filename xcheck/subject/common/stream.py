@@ -14,7 +14,7 @@ from xcheck.generate.recipe import Recipe
 from xcheck.oracle.values import is_defined
 from xcheck.spec.case import Batch
 from xcheck.spec.conditions import Condition
-from xcheck.spec.dtypes import Shape
+from xcheck.spec.dtypes import DTYPES, Shape
 from xcheck.spec.rng import Rng
 from xcheck.spec.vocabulary import CATEGORICAL, LARGE, Features, Size, is_of_size, with_implied
 from xcheck.subject.protocol import Draw, Guidance
@@ -23,6 +23,9 @@ MOST_FRUITLESS_RECIPES = 3000
 # Variety first, then volume: a batch of many cases is far cheaper per case, but they all have one shape.
 _BATCHES_PER_DOUBLING, _SHAPES_PER_DOUBLING = 160, 40
 _ELEMENTS_PER_BATCH = 2**14
+# How many indices and how wide a row every search meets, since tiles and thread grids are split along both.
+_BLOCKS = ((65, 1025), (17, 4097), (1025, 80), (257, 257))
+_BATCHES_PER_BLOCK = 12
 _PLAIN_ATTEMPTS = 3
 _INVALID_PER_ROUND = 48
 # How many valid signatures come to an invalid one in the first round, and how many cases in later ones.
@@ -40,6 +43,9 @@ class RecipeStream(ABC):
         self._recipes = recipes(self.domain, size, rng, rates)
         self._batches = 0
         self._fruitless = 0
+        has_blocks = size != "small" and "two_long_axes" not in self.domain.never and not contract.api.like
+        self._blocks = list(_BLOCKS[: None if contract.pace.shapes_are_cheap else 1] * has_blocks)[::-1]
+        self._next_block = _BATCHES_PER_BLOCK
 
     @abstractmethod
     def _measure(self, batch: Batch) -> list[Features]: ...
@@ -136,7 +142,15 @@ class RecipeStream(ABC):
 
     def _special_recipe(self) -> Recipe | None:
         """One that is due now, in place of the next random one."""
-        return None
+        if not self._blocks or self._batches < self._next_block:
+            return None
+        self._next_block = self._batches + _BATCHES_PER_BLOCK * self.contract.pace.batches_per_shape
+        domain = self.domain
+        variant, dtype = self.rng.choice(domain.variants), self.rng.choice(domain.categories["dtype"][:2])
+        passes = ["backward"] * (bool(domain.derivatives) and DTYPES[dtype].inexact)
+        on = with_implied(["two_long_axes", "rank>=2", "trailing_axes", *passes]) - domain.never | domain.always
+        recipe = Recipe(variant, dtype, domain.categories["index_dtype"][0], on, domain.never | {"rank>=4"}, 2)
+        return replace(recipe, block=self._blocks.pop()) if is_defined(variant, recipe.dtype) else None
 
     def _may_go_outside(self, recipe: Recipe) -> bool:
         if self.contract.rule_on(recipe.intended).status == "not_run":
@@ -177,6 +191,3 @@ class RecipeStream(ABC):
         # A few elements have only so many different cases.
         distinct = sum(sizes) if recipe.dtype.kind == "bool" else 8 * sum(sizes)
         return max(1, min(distinct, _ELEMENTS_PER_BATCH * self.contract.pace.min_cases_per_batch // sum(sizes)))
-
-    def _is_affordable(self, shapes: Iterable[Shape]) -> bool:
-        return max(map(prod, shapes)) <= self.guidance.most_elements

@@ -40,8 +40,11 @@ class DerivedStream(RecipeStream):
     def _swept(self) -> Iterator[Draw]:
         for batch in sweep(self.op, self.domain, self.contract.expresses, self.rng) if self.size != "large" else ():
             closed = self.guidance.closed(self.boldness)
-            if self._is_affordable(batch.shapes.values()) and (draw := self._ruled(batch, closed)):
+            if self._is_affordable(batch) and (draw := self._ruled(batch, closed)):
                 yield draw
+
+    def _is_affordable(self, batch: Batch) -> bool:
+        return self.guidance.affords(batch.shapes[name] for name in batch.program.roles)
 
     def _random(self) -> Iterator[Draw]:
         least = self.contract.pace.batches_per_shape // _BATCHES_AS_ONE
@@ -52,11 +55,7 @@ class DerivedStream(RecipeStream):
             is_single = not recipe.on.isdisjoint((f"size>={LARGE}", "empty", "outside_index"))
             cases = 1 if is_single else max(least, self._wanted_cases())
             batch = draw_batch(self.op, self.domain, recipe, cases, self.rng)
-            if (
-                batch is not None
-                and self._is_affordable(batch.shapes.values())
-                and (draw := self._ruled(batch, closed))
-            ):
+            if batch is not None and self._is_affordable(batch) and (draw := self._ruled(batch, closed)):
                 self._fruitless = 0
                 self._batches += 1
                 yield draw

@@ -35,7 +35,7 @@ from xcheck.subject.protocol import Guidance, Implementation, Simplifier, Variat
 class DerivedSubject(OracleSubject):
     def __init__(self, tested: Implementation, op: DerivedOp) -> None:
         super().__init__(tested)
-        self.op = op
+        self.op, self.has_huge_cases = op, op.looks_up_rows
 
     def stream(self, size: Size, rng: Rng, guidance: Guidance) -> DerivedStream:
         return DerivedStream(self.op, self.contract, size, rng, guidance)
@@ -105,7 +105,11 @@ class DerivedSubject(OracleSubject):
             and not self.op.objection(case)
             and is_defined(case.attrs, case.dtype)
             and any(map(allows, self.domain.variants))
+            and self.admits_size(case.batch)
         )
+
+    def table_of(self, batch: Batch) -> tuple[int, tuple[Any, ...]] | None:
+        return 0, (...,)
 
     def lower(self, batch: Batch, ruling: Ruling) -> Flow:
         return cases.lower(batch)

@@ -7,10 +7,11 @@ from xcheck.backends.contract import Contract
 from xcheck.generate.batches import draw_batch, fill, invalid_batches
 from xcheck.generate.features import measure
 from xcheck.generate.recipe import Recipe
-from xcheck.generate.shapes import RACE_ELEMENTS, draw_shapes, draw_signature
+from xcheck.generate.shapes import RACE_SHAPES, draw_shapes, draw_signature
 from xcheck.generate.sweep import sweep
 from xcheck.oracle.values import is_defined
 from xcheck.spec.case import Batch
+from xcheck.spec.conditions import Condition
 from xcheck.spec.dtypes import DTYPES
 from xcheck.spec.formula_case import FormulaBatch
 from xcheck.spec.rng import Rng
@@ -43,13 +44,16 @@ class FormulaStream(RecipeStream):
         return Recipe(variant, *dtypes, _RACE | space.always, space.never | {"rank>=3"})
 
     def _special_recipe(self) -> Recipe | None:
-        if self._batches < _BATCHES_BEFORE_RACE or self.guidance.most_elements < RACE_ELEMENTS:
-            return None
+        if self._race is None or self._batches < _BATCHES_BEFORE_RACE or not self.guidance.affords(RACE_SHAPES):
+            return super()._special_recipe()
         recipe, self._race = self._race, None
         return recipe
 
     def _measure(self, batch: Batch) -> list[Features]:
         return measure(cast(FormulaBatch, batch), self.space.fixed_data is not None)
+
+    def _ruled(self, batch: Batch | None, closed: list[Condition]) -> Draw | None:
+        return super()._ruled(batch if batch and self.space.named.fit(batch.shapes) else None, closed)
 
     def _drawn(self, recipe: Recipe, cases: int = 1) -> Batch | None:
         return draw_batch(self.space, recipe, cases, self.rng)
@@ -67,7 +71,7 @@ class FormulaStream(RecipeStream):
         for recipe in sweep(self.space, self.size, self.rng):
             if signature := draw_signature(self.space, recipe, self.rng):
                 shapes = draw_shapes(self.space, signature, recipe, self.rng)
-                if self._is_affordable(shapes.of_operands):
+                if self.guidance.affords(shapes.of_operands):
                     cases = min(_CASES_PER_AIM, self._most_cases(shapes.of_operands, recipe))
                     batch = fill(self.space, shapes, recipe, cases, self.rng)
                     if draw := self._ruled(batch, self.guidance.closed(self.boldness)):
@@ -87,7 +91,7 @@ class FormulaStream(RecipeStream):
                 if recipe is None:
                     continue
                 shapes = draw_shapes(self.space, signature, recipe, self.rng)
-                if not self._is_affordable(shapes.of_operands):
+                if not self.guidance.affords(shapes.of_operands):
                     continue
                 for batch_number in range(pace.batches_per_shape):
                     kept = (recipe.on | _SIGNATURE_FEATURES) - _CONTENT_FEATURES if batch_number else frozenset()

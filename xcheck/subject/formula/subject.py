@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from xcheck.backends.contract import Ruling
 from xcheck.generate import probes, simplify
@@ -15,17 +15,22 @@ from xcheck.spec.case import Batch, Case
 from xcheck.spec.casefile import StoredCase
 from xcheck.spec.dtypes import Shape
 from xcheck.spec.formula_case import FormulaBatch, FormulaCase, load_case
+from xcheck.spec.geometry import TUPLE_AXIS
 from xcheck.spec.probe import Probe
 from xcheck.spec.rng import Rng
 from xcheck.spec.vocabulary import Features, Size
 from xcheck.subject.common.subject import OracleSubject
 from xcheck.subject.formula.neighbours import FormulaNeighbours
 from xcheck.subject.formula.stream import FormulaStream
-from xcheck.subject.protocol import Guidance, Simplifier, Subject, Variation
+from xcheck.subject.protocol import Guidance, Implementation, Simplifier, Subject, Variation
 
 
 class FormulaSubject(OracleSubject):
     batch_type = FormulaBatch
+
+    def __init__(self, tested: Implementation) -> None:
+        super().__init__(tested)
+        self.has_huge_cases = self.space.fixed_data in (None, 0)
 
     @property
     def space(self) -> Space:
@@ -54,7 +59,16 @@ class FormulaSubject(OracleSubject):
         return measure(cast(FormulaBatch, batch), self.space.fixed_data is not None)
 
     def admits(self, case: Case) -> bool:
-        return isinstance(case, FormulaCase) and case.op == self.space.op and self.space.admits(case.batch)
+        is_own = isinstance(case, FormulaCase) and case.op == self.space.op and self.space.admits(case.batch)
+        return is_own and self.admits_size(case.batch)
+
+    def table_of(self, batch: Batch) -> tuple[int, tuple[Any, ...]] | None:
+        own = cast(FormulaBatch, batch)
+        if not own.is_valid or len((skeleton := own.geometry.skeleton).data) != len(own.shapes["data"]):
+            return None
+        if not skeleton.lookups or not self.space.named.is_free("data", skeleton.axis):
+            return None
+        return skeleton.axis, (slice(None), *(0 if axis == TUPLE_AXIS else slice(None) for axis in skeleton.indices))
 
     def learn(self, behaviours: dict[str, str]) -> None:
         self.contract.learn(behaviours)

@@ -13,6 +13,11 @@ from xcheck.subject.mapped.lanes import by_case, by_lane, lane_count
 from xcheck.subject.protocol import Subject
 
 
+def expected_stack(inner: Subject, loop: Batch, lanes: int, ruling: Ruling) -> Array | None:
+    stack = inner.expected(loop, ruling)
+    return None if stack is None else by_case(stack, lanes, 0)
+
+
 def wrong_outputs(
     inner: Subject, batch: Batch, loop: Batch, outputs: dict[str, Array], ruling: Ruling
 ) -> list[Failure]:
@@ -20,7 +25,7 @@ def wrong_outputs(
     for key, stack in outputs.items():
         phase, _, name = key.partition("/")
         if phase == "forward" and stack.shape[1:2] != (lanes,):
-            expected = by_case(inner.expected(loop, ruling), lanes, 0)
+            expected = expected_stack(inner, loop, lanes, ruling)
             message = f"expected {lanes} results along the first axis, got shape {stack.shape[1:]}"
             return [Failure("forward", "wrong", "shape", message, name, expected, stack)]
         if phase == "forward":

@@ -1,11 +1,12 @@
 """Another subject's batches as mapped cases: first a few that every seed gets, and then random ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, product
 
 from xcheck.spec.case import Batch
 from xcheck.spec.conditions import Condition
+from xcheck.spec.dtypes import Shape
 from xcheck.spec.rng import Rng
 from xcheck.spec.vocabulary import Features, Size
 from xcheck.subject.mapped.lanes import OWN_FEATURES, Ruler, mappable, rolled
@@ -25,12 +26,14 @@ class _InnerGuidance:
     """Keeps the inner stream out of the conditions that say nothing of the mapping."""
 
     def __init__(self, outer: Guidance) -> None:
-        self.outer, self.most_elements = outer, outer.most_elements
+        self.outer = outer
         self.focus: list[Condition] = []
 
     def closed(self, boldness: float = 1) -> list[Condition]:
-        self.most_elements = self.outer.most_elements
         return [condition for condition in self.outer.closed(boldness) if not _is_about_mapping(condition)]
+
+    def affords(self, shapes: Iterable[Shape]) -> bool:
+        return self.outer.affords(shapes)
 
 
 class MappedStream:

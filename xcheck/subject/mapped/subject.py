@@ -24,7 +24,6 @@ from xcheck.spec.vocabulary import Features, Size, with_kinds
 from xcheck.subject.failure import Failure
 from xcheck.subject.mapped.lanes import (
     OWN_FEATURES,
-    by_case,
     lane_count,
     mappable,
     mapping_features,
@@ -32,7 +31,7 @@ from xcheck.subject.mapped.lanes import (
     unrolled,
 )
 from xcheck.subject.mapped.neighbours import MappedNeighbours
-from xcheck.subject.mapped.outputs import wrong_outputs
+from xcheck.subject.mapped.outputs import expected_stack, wrong_outputs
 from xcheck.subject.mapped.stream import MappedStream
 from xcheck.subject.protocol import CaseStream, Draw, Guidance, Neighbours, Simplifier, Subject, Variation
 from xcheck.worker.messages import Call
@@ -109,8 +108,8 @@ class MappedSubject(Subject):
     def in_eager_mode(self, case: Case) -> Batch:
         return self.loop(case.batch)
 
-    def expected(self, batch: Batch, ruling: Ruling) -> Array:
-        return by_case(self.inner.expected(self.loop(batch), ruling), lane_count(batch), 0)
+    def expected(self, batch: Batch, ruling: Ruling) -> Array | None:
+        return expected_stack(self.inner, self.loop(batch), lane_count(batch), ruling)
 
     def compare(self, batch: Batch, outputs: dict[str, Array], ruling: Ruling) -> list[Failure]:
         return wrong_outputs(self.inner, batch, self.loop(batch), outputs, ruling)

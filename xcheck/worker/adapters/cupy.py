@@ -4,6 +4,7 @@ from typing import Any
 
 import cupy as cp
 
+SLICES_ARE_VIEWS = True
 UFUNCS: dict[str, Any] = {"add": cp.add, "min": cp.minimum, "max": cp.maximum}
 
 

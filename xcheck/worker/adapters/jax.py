@@ -56,7 +56,7 @@ def to_tensor(array: Any, device: str) -> Any:
 
 def to_numpy(tensor: Any) -> Any:
     array = np.asarray(tensor)
-    return array.astype(np.float32) if is_bfloat16(array) else array
+    return array.astype(np.float32) if is_bfloat16(array) or float8_dtype(array) else array
 
 
 def to_bfloat16(tensor: Any) -> Any:
@@ -66,6 +66,14 @@ def to_bfloat16(tensor: Any) -> Any:
 
 def is_bfloat16(tensor: Any) -> bool:
     return bool(tensor.dtype == jnp.bfloat16)
+
+
+def to_float8(tensor: Any, dtype: str) -> Any:
+    return jax.device_put(np.asarray(tensor).astype(getattr(jnp, dtype)), tensor.device)
+
+
+def float8_dtype(tensor: Any) -> str | None:
+    return tensor.dtype.name if tensor.dtype.itemsize == 1 and "float8" in tensor.dtype.name else None
 
 
 def copy(tensor: Any) -> Any:

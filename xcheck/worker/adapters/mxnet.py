@@ -44,6 +44,12 @@ def to_tensor(array: Any, device: str) -> Any:
     return mx.nd.array(array, None if device == "cpu" else find_device(device), array.dtype)
 
 
+def share(array: Any) -> Any:
+    if array.dtype == "int8":  # which from_numpy refuses
+        return to_tensor(array, "cpu")
+    return mx.nd.from_numpy(array.view())  # it makes what it is given read-only
+
+
 def to_numpy(tensor: Any) -> Any:
     if tensor.stype != "default":
         tensor = tensor.tostype("default")

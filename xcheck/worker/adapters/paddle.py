@@ -10,6 +10,7 @@ import numpy as np
 import paddle
 
 IMPORT_STARTS_DRIVER = True  # it counts the GPUs, and a forked process can then use none of them
+FLOAT8 = {getattr(paddle, name, None): name for name in ("float8_e4m3fn", "float8_e5m2")}
 REDUCTIONS = {"min": "amin", "max": "amax"}
 
 
@@ -42,6 +43,10 @@ def to_tensor(array: Any, device: str) -> Any:
     return paddle.to_tensor(array)
 
 
+def share(array: Any) -> Any:
+    return paddle.Tensor(array, paddle.CPUPlace(), False, True)  # not persistable, and with no copy
+
+
 def to_numpy(tensor: Any) -> Any:
     if tensor.is_selected_rows():  # a sparse gradient
         selected = tensor.value().get_selected_rows()
@@ -49,7 +54,7 @@ def to_numpy(tensor: Any) -> Any:
         table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
         np.add.at(table, selected.rows(), rows)
         return table
-    return (tensor.astype("float32") if tensor.dtype == paddle.bfloat16 else tensor).numpy()
+    return (tensor.astype("float32") if tensor.dtype == paddle.bfloat16 or float8_dtype(tensor) else tensor).numpy()
 
 
 def to_bfloat16(tensor: Any) -> Any:
@@ -58,6 +63,14 @@ def to_bfloat16(tensor: Any) -> Any:
 
 def is_bfloat16(tensor: Any) -> bool:
     return bool(tensor.dtype == paddle.bfloat16)
+
+
+def to_float8(tensor: Any, dtype: str) -> Any:
+    return tensor.astype(dtype)
+
+
+def float8_dtype(tensor: Any) -> str | None:
+    return FLOAT8.get(tensor.dtype)
 
 
 def swap_ends(tensor: Any) -> Any:

@@ -9,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 IMMUTABLE = True
+FLOAT8 = {tf.as_dtype(name): name for name in ("float8_e4m3fn", "float8_e5m2")}
 REDUCTIONS = {"add": "sum", "mul": "prod", "mean": "mean", "min": "min", "max": "max"}
 
 
@@ -51,9 +52,13 @@ def to_tensor(array: Any, device: str) -> Any:
     return tf.constant(array)
 
 
+def share(array: Any) -> Any:
+    return tf.experimental.dlpack.from_dlpack(array.__dlpack__())
+
+
 def to_numpy(tensor: Any) -> Any:
     tensor = dense(tensor)
-    return np.asarray(tensor.numpy(), np.float32 if tensor.dtype == tf.bfloat16 else None)
+    return np.asarray(tensor.numpy(), np.float32 if tensor.dtype == tf.bfloat16 or float8_dtype(tensor) else None)
 
 
 def to_bfloat16(tensor: Any) -> Any:
@@ -62,6 +67,14 @@ def to_bfloat16(tensor: Any) -> Any:
 
 def is_bfloat16(tensor: Any) -> bool:
     return tensor.dtype is tf.bfloat16
+
+
+def to_float8(tensor: Any, dtype: str) -> Any:
+    return tf.cast(tensor, dtype)
+
+
+def float8_dtype(tensor: Any) -> str | None:
+    return FLOAT8.get(tensor.dtype)
 
 
 def set_threads(count: int) -> None:

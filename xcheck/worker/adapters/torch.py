@@ -9,6 +9,8 @@ from torch.autograd import forward_ad
 
 # Autograd imports these on first use, which would cost every fresh worker most of a second.
 PRELOAD = ("torch.fx.experimental.symbolic_shapes", "torch._decomp.decompositions_for_jvp")
+SLICES_ARE_VIEWS = True
+FLOAT8 = {torch.float8_e4m3fn: "float8_e4m3fn", torch.float8_e5m2: "float8_e5m2"}
 REDUCTIONS = {"add": "sum", "mul": "prod", "mean": "mean", "min": "amin", "max": "amax"}
 SEGMENT_REDUCTIONS = {"add": "sum", "mul": "prod", "mean": "mean", "min": "min", "max": "max"}
 
@@ -48,7 +50,7 @@ def to_tensor(array: Any, device: str) -> Any:
 
 def to_numpy(tensor: Any) -> Any:
     tensor = tensor.to_dense() if tensor.is_sparse else tensor
-    return (tensor.float() if tensor.dtype is torch.bfloat16 else tensor).numpy(force=True)
+    return (tensor.float() if tensor.dtype is torch.bfloat16 or tensor.dtype in FLOAT8 else tensor).numpy(force=True)
 
 
 def to_bfloat16(tensor: Any) -> Any:
@@ -57,6 +59,18 @@ def to_bfloat16(tensor: Any) -> Any:
 
 def is_bfloat16(tensor: Any) -> bool:
     return tensor.dtype is torch.bfloat16
+
+
+def to_float8(tensor: Any, dtype: str) -> Any:
+    return tensor.to(getattr(torch, dtype))
+
+
+def float8_dtype(tensor: Any) -> str | None:
+    return FLOAT8.get(tensor.dtype)
+
+
+def reinterpret(tensor: Any, dtype: str) -> Any:
+    return tensor.view(getattr(torch, dtype))
 
 
 def swap_ends(tensor: Any) -> Any:
