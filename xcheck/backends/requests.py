@@ -20,6 +20,7 @@ def call_of(inputs: Inputs, keywords: Attrs) -> Call:
         arguments=program.arguments,
         keywords=keywords,
         results=program.results,
+        item=None,
         views=inputs.views,
         wrt=inputs.wrt,
         source="",
@@ -40,6 +41,7 @@ def run_request(call: Call, arrays: dict[str, Array], derivative: str | None, re
         derivative=derivative,
         repeats=repeats,
         bands=True,
+        widened=False,
         seconds=inf,
         memory=int(_SHARE_OF_MEMORY * psutil.virtual_memory().available) if call["spread"] else 0,
     )

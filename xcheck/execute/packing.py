@@ -132,6 +132,7 @@ def _packed_call(calls: list[Call]) -> Call:
         arguments=joined(map(operands_of, calls)),
         keywords={},
         results=joined(call["results"] for call in calls),
+        item=None,
         views={in_pack(number, name): one for number, call in enumerate(calls) for name, one in call["views"].items()},
         wrt=joined(call["wrt"] for call in calls),
         source="",

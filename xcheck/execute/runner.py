@@ -13,6 +13,7 @@ import numpy as np
 from xcheck.backends.contract import NOT_RUN, Ruling
 from xcheck.backends.process import Death, Host, host_for
 from xcheck.backends.requests import run_request
+from xcheck.execute.costs import CostModel, operand_shapes
 from xcheck.execute.judge import Judge, Verdict
 from xcheck.execute.unit import Unit
 from xcheck.results.schema import Phase
@@ -23,7 +24,7 @@ from xcheck.worker.messages import Group, RunRequest
 
 FIRST_CALL_SECONDS = 20  # a first call may import or compile
 _MOST_SECONDS_ASLEEP = 2.5  # times the patience, and twice that to confirm a hang
-_MARGIN = 3
+_MARGIN, _LONGEST_EXPECTED = 6, 120  # times what smaller cases took, and the most seconds that this gives
 _DEVICE_PATIENCE = 5  # each fresh worker loads or compiles its kernels, and spins while others have the device
 _SECONDS_PER_ELEMENT = 1e-5  # times the patience: enough for a kernel that is a loop in Python
 _SECONDS_PER_HUGE_ELEMENT = 2e-8  # enough for a few copies
@@ -47,7 +48,7 @@ class Runner:
         self.pace = unit.pace
         self.patience = self._usual_patience = max(self.pace.patience, 0 if unit.device == "cpu" else _DEVICE_PATIENCE)
         self.calls = 0
-        self._seconds_per_case = 0.0  # the least so far, which tells a kernel that is slow on any input
+        self._costs = CostModel()
         self.deadline = inf  # by perf_counter. After it, batches are cut short and nothing more is shrunk.
         self.lost_device = False  # whether an error in the last batch left it unusable, which cost the worker
         # What this worker process has run, in case one of those cases is to blame for a later failure.
@@ -128,21 +129,26 @@ class Runner:
         elements = sum(batch.elements for batch in batches)
         self._history += batches
         self._history_elements += elements
-        slowest_usual = _MARGIN * request["cases"] * self._seconds_per_case
-        seconds = max(self.patience * (1 + elements * _SECONDS_PER_ELEMENT) * time_factor, slowest_usual)
+        expected = sum(map(self._most_expected, batches))
+        seconds = max(self.patience * (1 + elements * _SECONDS_PER_ELEMENT) * time_factor, expected)
         seconds += sum(_SECONDS_PER_HUGE_ELEMENT * 2**batch.huge * len(batch) for batch in batches if batch.huge)
+        self.worker.most_asleep = max(_MOST_SECONDS_ASLEEP * max(1, self.patience), expected)
+        self.worker.most_asleep *= 2 if time_factor > 1 else 1
         self.calls += 1
         first, start = self.calls == 1, time.perf_counter()
-        self.worker.most_asleep = max(_MOST_SECONDS_ASLEEP * max(1, self.patience), slowest_usual) * (
-            1 + (time_factor > 1)
-        )
         reply = self.worker.run(request, max(seconds, FIRST_CALL_SECONDS) if first else seconds)
         self.lost_device = self.unit.device != "cpu" and self.worker.is_fresh and not isinstance(reply, Death)
         if not isinstance(reply, Death):
             spent = time.perf_counter() - start
             self.patience = max(self.patience, 2 * spent) if first else self.patience
-            self._seconds_per_case = min(self._seconds_per_case or inf, spent / request["cases"])
+            if self.unit.own and batches and not any(group["error"] for group in reply):
+                self._costs.note(batches[0], spent)
         return reply
+
+    def _most_expected(self, batch: Batch) -> float:
+        """A user's kernel may be far slower than any framework's, as it is in an interpreter."""
+        expected = self._costs.expected(operand_shapes(batch)) if self.unit.own else inf
+        return 0 if expected == inf else min(_MARGIN * len(batch) * expected, _LONGEST_EXPECTED)
 
     def run(self, batch: Batch, ruling: Ruling, time_factor: float = 1) -> Verdict:
         """If the worker dies, every row fails: which of them killed it is not known."""

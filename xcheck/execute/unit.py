@@ -7,6 +7,7 @@ from xcheck.backends.dialect import Api, Mode, Pace
 from xcheck.backends.process import target_of
 from xcheck.errors import BackendError, unknown
 from xcheck.results.schema import Searched
+from xcheck.spec.ops import REFERENCE
 from xcheck.subject.built_in import subject_for
 from xcheck.subject.protocol import Implementation, Subject, SubjectFactory
 from xcheck.worker.messages import Description, Target
@@ -40,7 +41,7 @@ class Unit:
 
     @property
     def op_name(self) -> str:
-        return self.backend.dialect.op_of(self.api).name
+        return REFERENCE if self.api.op == REFERENCE else self.backend.dialect.op_of(self.api).name
 
     @property
     def pace(self) -> Pace:

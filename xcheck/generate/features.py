@@ -69,7 +69,8 @@ def declared(batch: Batch) -> list[str]:
     names += rank_feature(len(shapes["data"]))
     sizes = [prod(shape) for name, shape in shapes.items() if name != "cotangent"]
     names += [f"size>={size}" for size in SIZES if max(*sizes, *shapes["data"]) >= size]
-    names += large_features(batch)
+    names += [f"offset>=2^{batch.huge}"] * bool(batch.huge)
+    names += ["two_long_axes"] * any(map(has_two_long_axes, shapes.values()))
     if not min(sizes):
         names.append("empty" if sizes[0] else "empty_data")
     if "axis" in attrs and (attrs["axis"] is None or attrs["axis"] < 0):
@@ -79,11 +80,6 @@ def declared(batch: Batch) -> list[str]:
         if len(batch.wrt) == 1 < len(batch.program.having("values")):
             names.append(f"only_{batch.wrt[0]}_gradient")
     return names
-
-
-def large_features(batch: Batch) -> list[str]:
-    names = [f"offset>=2^{batch.huge}"] if batch.huge else []
-    return names + ["two_long_axes"] * any(map(has_two_long_axes, batch.shapes.values()))
 
 
 def has_two_long_axes(shape: Shape) -> bool:

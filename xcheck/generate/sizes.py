@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from math import log, prod
 from typing import Any, TypeAlias
 
@@ -44,7 +44,7 @@ class Length:
                 raise UsageError(f"{text!r:.60} is not a length. Write names, numbers, a*b and a+1.")
         return cls(tuple(tuple(part if part.isidentifier() else int(part) for part in term) for term in terms))
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [part for term in self.terms for part in term if isinstance(part, str)]
 
@@ -54,7 +54,7 @@ class Length:
         return self.terms[0] if len(self.terms) == 1 else ()
 
     def of(self, sizes: Mapping[str, int]) -> int:
-        return sum(prod(sizes[part] if isinstance(part, str) else part for part in term) for term in self.terms)
+        return sum([prod([sizes[part] if isinstance(part, str) else part for part in term]) for term in self.terms])
 
     def __str__(self) -> str:
         return "+".join("*".join(map(str, term)) for term in self.terms)
@@ -93,7 +93,7 @@ class NamedShapes:
                 raise UsageError(f"{operand} has at least the shape {shape}, past the limit of {MAX_ELEMENTS} elements")
         return named
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return list(dict.fromkeys(name for shape in self.shapes.values() for axis in shape for name in axis.names))
 
@@ -108,11 +108,14 @@ class NamedShapes:
         uses = [name for shape in self.shapes.values() for axis in shape for name in axis.names]
         return len(factors) == 1 and uses.count(str(factors[0])) == 1 and factors[0] not in self.listed
 
+    def has_few_choices(self, name: str) -> bool:
+        return name in self.listed and len(self.listed[name]) <= _FEW_CHOICES
+
     def allowed(self, name: str, wanted: int, rng: Rng) -> int:
         """`wanted` if the size is free. Otherwise any of a few choices, or the nearest of many."""
         if (choices := self.listed.get(name)) is None:
             return wanted
-        if len(choices) <= _FEW_CHOICES:
+        if self.has_few_choices(name):
             return rng.choice(choices)
         after = bisect_left(choices, wanted)
         if after == 0:  # or every small case would have the first

@@ -75,6 +75,7 @@ def call_lines(case: Case, runner: Runner, phase: str, output: str) -> CallLines
         lines, read_result = ["copies = {}"], f"actual = to_numpy(copies[{shown!r}])"
     primals, tangents = ", ".join(case.wrt), ", ".join(f"{name}_tangent" for name in case.wrt)
     tracked = f"lambda {primals}: {function}({', '.join(operands + keywords)})"
+    tracked += "" if call["item"] is None else f"[{call['item']}]"
     out = "out" if out in case.operands else out
     read_result = f"actual = to_numpy({out})" if shown in results else read_result
     if case.derivative == "forward_mode":

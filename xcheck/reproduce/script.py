@@ -83,7 +83,7 @@ def reproducer(diagnosis: Diagnosis, finding: Finding, runner: Runner) -> str:
 def _preamble(text: str, case: Case, unit: Unit) -> str:
     """The imports and the functions that `text` needs."""
     used = {node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)}
-    used -= {*case.operands, *(step.result for step in case.program.steps)}
+    used -= {*case.operands, *(step.result for step in case.program.steps), *case.program.results}
     adapter = unit.backend.adapter
     statements = [
         f"import {name}" for name in ("base64", "ctypes", "multiprocessing", "signal", "sys", "zlib") if name in used

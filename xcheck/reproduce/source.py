@@ -72,7 +72,7 @@ def literal(array: Array) -> str:
         return f"np.array({_listed(to_lists(array))}, {dtype})"
     if period := period_of(array):
         return f"np.resize({literal(flat[:period])}, {array.shape})"
-    if np.arange(array.size).astype(array.dtype).tobytes() == flat.tobytes():
+    if flat.dtype.kind != "b" and np.array_equal(np.arange(array.size), flat):
         return f"np.arange({array.size}).astype({dtype}).reshape({array.shape})"
     packed = base64.b64encode(zlib.compress(flat.tobytes(), 9)).decode()
     return f"np.frombuffer(zlib.decompress(base64.b64decode({packed!r})), {dtype}).reshape({array.shape}).copy()"

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from math import inf, prod
 from statistics import median_low
 
-import numpy as np
-
+from xcheck.execute.costs import CostModel, operand_shapes
 from xcheck.spec.case import Batch
 from xcheck.spec.dtypes import Shape
 from xcheck.spec.vocabulary import LARGE
@@ -26,19 +25,17 @@ class SizeThrottle:
         self.ceiling, self.least_large = inf, LARGE
         self.clock = self.large_seconds = 0.0
         self._elements: deque[int] = deque(maxlen=_REMEMBERED)
-        # The extents and seconds of recent cases. The large ones are kept apart, or the others would push them out.
-        self._timed: dict[bool, deque[tuple[list[int], float]]] = {}
+        self._costs = CostModel()
 
     def note(self, batch: Batch, clock: float, too_slow: bool) -> None:
         """`clock` is the search's time now that `batch` is done."""
-        shapes = [batch.shapes[name] for name in batch.program.roles]
-        elements, spent, self.clock = max(map(prod, shapes)), clock - self.clock, clock
+        elements, spent, self.clock = max(map(prod, operand_shapes(batch))), clock - self.clock, clock
         is_large = elements >= self.least_large
         if too_slow and is_large:
             self.ceiling = elements // 4
         if self.seconds is not None:
             self.large_seconds += spent * is_large
-            self._timed.setdefault(is_large, deque(maxlen=_REMEMBERED)).append((_extents(shapes), spent / len(batch)))
+            self._costs.note(batch, spent)
         if self.seconds is not None or len(self._elements) < _REMEMBERED:
             self._elements.append(elements)
             self.least_large = max(LARGE, _USUAL * median_low(self._elements))
@@ -48,17 +45,8 @@ class SizeThrottle:
         shapes = list(shapes)
         if (elements := max(map(prod, shapes))) < self.least_large:
             return True
-        if elements > self.ceiling or self.seconds is None or not self._timed:
+        if elements > self.ceiling or self.seconds is None or not self._elements:
             return elements <= self.ceiling
-        extents = _extents(shapes)
-        alike = [sample for timed in self._timed.values() for sample in timed if len(sample[0]) == len(extents)]
-        if self.large_seconds > _SHARE_OF_ALL * max(self.clock, _SHARE_OF_ONE * self.seconds) or not alike:
+        if self.large_seconds > _SHARE_OF_ALL * max(self.clock, _SHARE_OF_ONE * self.seconds):
             return False
-        growth = np.maximum(1, (np.array(extents) / np.array([sample[0] for sample in alike])).max(axis=1))
-        expected = np.where(growth > _GROWTH, inf, growth * [sample[1] for sample in alike]).min()
-        return bool(expected <= min(_SHARE_OF_ONE * self.seconds, self.seconds - self.clock))
-
-
-def _extents(shapes: list[Shape]) -> list[int]:
-    """What a kernel's time may follow: the elements of each operand, its rows, and its first axis."""
-    return [max(1, prod(part)) for shape in shapes for part in (shape, shape[:-1], shape[:1])]
+        return self._costs.expected(shapes, _GROWTH) <= min(_SHARE_OF_ONE * self.seconds, self.seconds - self.clock)

@@ -108,7 +108,7 @@ class BugTracker:
             others = {
                 row: failure
                 for row, failure in verdict.failures.items()
-                if (expected is None or failure.family != expected.family)
+                if (expected is None or not _is_alike(failure, expected))
                 and (expected is None or waiting.count(failure.family) < _MOST_ASIDE)
             }
             draw = Draw(batch, self.runner.subject.measure(batch) if others else [], ruling)
@@ -224,6 +224,11 @@ class BugTracker:
         is_cheap = self.runner.pace.shapes_are_cheap and not diagnosis.failure.loses_device
         if diagnosis.failure.symptom == "error" and is_cheap:
             self.steering.focus += [diagnosis.trigger] * _FOCUSED_BATCHES
+
+
+def _is_alike(failure: Failure, expected: Failure) -> bool:
+    """A hang shrinks with so little time that slow cases seem to hang too, in any pass."""
+    return failure.family == expected.family or failure.symptom == expected.symptom == "hang"
 
 
 def _least_chance(diagnosis: Diagnosis) -> float:

@@ -205,6 +205,13 @@ def to_lists(array: Array) -> Any:
     if array.dtype.kind in "biu":
         return array.tolist()
     array = in_plain_numpy(array)
+    if (
+        array.dtype.kind == "f"
+        and np.isfinite(array).all()
+        and (np.abs(array) < 2**11).all()
+        and (array == np.rint(array)).all()
+    ):
+        return array.tolist()
     return np.array([written(value) for value in array.ravel()], object).reshape(array.shape).tolist()
 
 

@@ -1,11 +1,14 @@
 """The dtypes of the spec. Each list starts with the plainest, which is what shrinking prefers."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, cast
 
 import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
+
+from xcheck.errors import unknown
 
 Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
@@ -53,3 +56,13 @@ def _describe(name: str) -> DType:
 DTYPES = {name: _describe(name) for name in (*VALUE_DTYPES, *FLOAT8)}
 # `numpy.dtype.name` is slow enough to show in a profile.
 DTYPE_OF = {dtype.numpy: dtype for dtype in DTYPES.values()}
+
+
+def named_dtypes(given: Any, held: Collection[str], what: str) -> list[str]:
+    """Of one dtype or a list: each a name, or the object of any library, such as np.float32 or torch.float32."""
+    objects = given if isinstance(given, list | tuple | set) else [given]
+    names = [str(getattr(one, "__name__", getattr(one, "name", one))).rpartition(".")[2].lower() for one in objects]
+    for name in names or [""]:
+        if name not in held:
+            raise unknown(what, name, held)
+    return list(dict.fromkeys(names))

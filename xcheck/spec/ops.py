@@ -17,6 +17,7 @@ from xcheck.spec.program import Attrs
 
 FITS = ("exact", "corner", "broadcast")
 # The first value of each is its default.
+REFERENCE = "reference"  # in place of the name of an op, where a user's function says what is right
 CHOICES: dict[str, tuple[Any, ...]] = {
     "mode": ("raise", "clip", "wrap", "fill"),
     "reduce": ("assign", "add", "mul", "max", "min", "mean"),

@@ -162,7 +162,7 @@ _VALUES = {
     "negative_value": Feature("a negative value"),
     "all_negative": Feature("only negative values", "negative_value", incidental=True),
     "wide_value": Feature("a value that a narrower dtype cannot hold"),
-    "large_value": Feature("a value whose exponential overflows float16"),
+    "large_value": Feature("a value too large for exp in float16"),
     "full_width": Feature("values that fill the width of their dtype", "wide_value"),
     "extreme_value": Feature("a value near the limit of its dtype", "wide_value"),
     "subnormal": Feature("a subnormal value", "wide_value"),

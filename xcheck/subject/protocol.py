@@ -93,6 +93,7 @@ class Subject(Protocol):
     impossible_features: Features = frozenset()  # that belong to other ops
     has_gradients: bool
     has_huge_cases: bool = False
+    neighbours_go_everywhere: bool = True  # so that a feature which none of them lacks must follow from the others
     batch_type: type[Batch] = Batch
 
     # Drawing cases.

@@ -2,57 +2,76 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
-from xcheck.backends.backend import Backend, resolve
-from xcheck.backends.dialect import Dialect, load_dialect
-from xcheck.derived.catalogue import find_op
-from xcheck.errors import UsageError, unknown
+from xcheck.config import Config
+from xcheck.errors import UsageError
 from xcheck.execute.runner import Runner
-from xcheck.execute.unit import OwnFunction, Unit
-from xcheck.generate.batches import plain_batch
+from xcheck.execute.unit import Unit
 from xcheck.generate.space import FixedData
+from xcheck.kernels.operands import Operand
 from xcheck.results.schema import Finding, Result
 from xcheck.schedule.campaign import Effort, search_jobs
 from xcheck.search.loop import Budget, Search
+from xcheck.search.steering import Steering
 from xcheck.spec.case import Case
 from xcheck.spec.casefile import StoredCase
-from xcheck.spec.files import blaming
-from xcheck.spec.formula_case import load_case, read_case
-from xcheck.spec.ops import Op
+from xcheck.spec.files import blaming, read_json
+from xcheck.spec.rng import Rng
 from xcheck.spec.vocabulary import Size
-from xcheck.subject.formula.subject import space_of
+from xcheck.subject.protocol import Subject
+from xcheck.testing.by_op import unit_for_op
+from xcheck.testing.by_reference import unit_for_reference
 from xcheck.testing.context import Context
 from xcheck.testing.framework import Framework
-from xcheck.testing.function import bound_attributes, name_of, named_attributes, pickled
-from xcheck.testing.inline import InlineHost, variables_set
-from xcheck.testing.narrowing import CALL, Narrowing, find_api
+from xcheck.testing.hosting import Hosting
+from xcheck.testing.inline import variables_set
+from xcheck.testing.narrowing import Limits
 from xcheck.testing.outcome import Checked, Mismatch, UnitLog, failure_text
+from xcheck.testing.progress import Progress
 
 _MOST_BUGS = 5  # more than this says only that the function is far from right
-_PATIENCE = 0.5
-_CASES_PER_BATCH = 6  # a check is short, and in a short search new shapes find more than more values
 _LONGEST_REPLAY = 1200
+_LEAST_SHARE = 0.7  # of `seconds`, that the search gets however long the start took
+_PATH = (str, os.PathLike, type(None))
+_TYPES: dict[str, tuple[Any, str]] = {
+    "function": (Callable, "a function"),
+    "reference": (Callable | None, "a function"),
+    "op": (_PATH, "a name or a path"),
+    "framework": (str | Framework | None, "a name or an xcheck.Framework"),
+    "gradients": (bool | list | tuple | None, "True, False or a list of operands"),
+    **dict.fromkeys(["where", "env", "operands", "shapes", "sizes"], (Mapping | None, "a dict")),
+    **dict.fromkeys(["like", "outside", "negative", "mode"], (str | None, "a string")),
+    **dict.fromkeys(["baseline", "replay"], (_PATH, "a path")),
+}
 
 
 def check(
     function: Callable[..., Any],
-    op: str | os.PathLike[str],
+    op: str | os.PathLike[str] | None = None,
     *,
+    reference: Callable[..., Any] | None = None,
+    operands: Mapping[str, Operand] | None = None,
+    shapes: Mapping[str, str] | None = None,
+    sizes: Mapping[str, int | Iterable[int]] | None = None,
     framework: str | Framework | None = None,
     where: Mapping[str, Any] | None = None,
     without: Iterable[str] = (),
+    requires: Iterable[str] = (),
     like: str | None = None,
     allow: Iterable[str] = (),
+    negative: str | None = None,
     outside: str | None = None,
     data: FixedData | None = None,
     in_place: bool | None = None,
-    gradients: bool | None = None,
+    gradients: bool | list[str] | None = None,
     device: str | None = None,
     mode: Literal["eager", "compiled", "vmap"] = "eager",
     env: Mapping[str, str] | None = None,
@@ -64,49 +83,71 @@ def check(
     replay: str | os.PathLike[str] | None = None,
     isolate: bool = True,
 ) -> Checked:
-    """Hold `function` to the spec of `op`, values and gradients. Returns counts, or raises Mismatch.
+    """Hold `function` to the spec of `op`, or to a `reference` function. Returns counts, or raises Mismatch.
 
-    The operands are passed by position, as tensors of `framework`, and exactly the attributes that the function names
-    are varied. The manual's page on testing explains each option.
+    The operands are passed by position, as tensors of `framework`. The manual's pages on testing and on kernels explain
+    each option.
     """
     __tracebackhide__ = True
+    given, start = dict(locals()), time.perf_counter()
     if "xcheck_worker" in sys.modules:
         raise UsageError("xcheck.check was called while its worker imported the function. Call it from a test.")
-    spec = find_op(op)
-    if not isinstance(spec, Op):
-        raise UsageError(f"check takes an op that a formula defines. For {spec.name}, use xcheck.strategies.cases.")
-    model = find_api(like) if like else None
-    if model and (theirs := model[0].op_of(model[1])) != spec:
-        raise UsageError(f"{like} is {theirs.name} in the spec, not {spec.name}")
-    keywords = named_attributes(function, spec)
-    narrowed = {} if where is None else where
-    narrowed = {**narrowed, **bound_attributes(function, spec)} if isinstance(narrowed, Mapping) else narrowed
-    narrowing = Narrowing(spec, keywords, narrowed, without, model, allow, outside)
-    base = _base_dialect(framework or (model[0].name if model else "numpy"), mode)
-    dialect = narrowing.dialect(base, name_of(function), **_api_fields(spec, data, in_place, gradients))
-
+    _check_arguments(given)
     context = current_context()
     path = baseline and os.fspath(baseline)
     config = context.config.overridden(time=seconds, cases=cases, seed=seed, device=device, size=size, baseline=path)
-    additions = {CALL: function} | (framework.hooks() if isinstance(framework, Framework) else {})
-    (api,) = dialect.apis.values()
-    sent = pickled(additions, function) if isolate else None
-    own = OwnFunction(keywords, tuple(additions), sent, context.test, _pinned(dialect, narrowed), bool(gradients))
-    unit = Unit(_backend(dialect, env or {}), api, "cpu" if config.device == "all" else config.device, mode, own)
+    if config.size == "huge" and gradients:
+        raise UsageError("size='huge' checks no gradients, which would be as large as the operand")
+    hosting = Hosting(
+        framework, "cpu" if config.device == "all" else config.device, mode, env or {}, isolate, context.test
+    )
+    limits = Limits(where or {}, without, requires, sizes or {}, gradients)
+    with ExitStack() as stack:
+        stack.enter_context(variables_set({} if isolate else dict(hosting.variables)))
+        if reference is not None:
+            unit = stack.enter_context(unit_for_reference(function, reference, operands, limits, hosting))
+        else:
+            options = {name: given[name] for name in _ONLY_WITH_AN_OP}
+            unit = unit_for_op(function, os.fspath(op or ""), limits, hosting, **options)
+        runner = stack.enter_context(Runner(unit, hosting.host(unit, function)))
+        return _search(unit, runner, context, config, replay, start, warms_up=isolate)
 
+
+_ONLY_WITH_AN_OP = ("shapes", "like", "allow", "negative", "outside", "data", "in_place")
+
+
+def _check_arguments(given: dict[str, Any]) -> None:
+    for name, (kind, words) in _TYPES.items():
+        if not isinstance(given[name], kind):
+            raise UsageError(f"{name}: {given[name]!r:.80} is not {words}")
+    if (given["op"] is None) == (given["reference"] is None):
+        raise UsageError("check needs either an op, such as 'take', or reference= with operands=")
+    if given["reference"] is None and given["operands"] is not None:
+        raise UsageError("operands= goes with a reference. With an op, name the axes with shapes=.")
+    for name in _ONLY_WITH_AN_OP if given["op"] is None else ():
+        if given[name] is not None and given[name] != ():
+            raise UsageError(f"{name}= goes with an op. With a reference, operands= and the reference itself say that.")
+
+
+def _search(
+    unit: Unit, runner: Runner, context: Context, config: Config, replay: Any, start: float, warms_up: bool
+) -> Checked:
+    __tracebackhide__ = True
+    if config.size == "huge" and not runner.subject.has_huge_cases:
+        raise UsageError("size='huge' needs values with an axis that only indices address, and that sizes= leaves free")
     baselines = context.baselines(config, shipped=False)
     (job,) = search_jobs([unit], Effort(config.seed, config.cases, config.time, config.size), baselines)
-    job = replace(job, first=context.earlier_failures(unit), most_bugs=_MOST_BUGS)
+    job = replace(job, first=context.earlier_failures(unit, runner.subject), most_bugs=_MOST_BUGS)
     if replay is not None:
-        job = replace(job, first=(_case_to_replay(replay),), budget=Budget(cases=0))
+        job = replace(job, first=(_case_to_replay(replay, runner.subject),), budget=Budget(cases=0))
     log = UnitLog(config.seed, baselines)
-    with (
-        variables_set({} if isolate else dict(unit.backend.variables)),
-        Runner(unit, None if isolate else InlineHost(unit.backend, additions)) as runner,
-    ):
-        if isolate and mode != "vmap" and (batch := plain_batch(space_of(runner.subject))):
-            runner.warm_up(batch)
-        Search(job, runner, log).run()
+    if warms_up and (draw := runner.subject.stream("all", Rng(), Steering(Rng())).plain(frozenset())):
+        runner.warm_up(draw.batch)
+    if seconds := job.budget.seconds:
+        now = time.perf_counter()
+        left = max(start + seconds - now, _LEAST_SHARE * seconds)
+        job = replace(job, budget=Budget(seconds=left), deadline=now + left)
+    Search(job, runner, Progress(log, context.show, config.time)).run()
     report = log.report()
     context.keep(unit, report, log.files)
     if failing := log.failing(config.strict):
@@ -124,54 +165,13 @@ def current_context() -> Context:
     return TestContext(state.RUNNING[-1])
 
 
-def _base_dialect(framework: str | Framework, mode: str) -> Dialect:
-    if not isinstance(framework, str | Framework):
-        raise UsageError(f"framework must be a name or an xcheck.Framework, not {framework!r}")
-    dialect = load_dialect(framework if isinstance(framework, str) else "numpy")
-    if mode not in dialect.file.pace:
-        raise unknown(f"mode for {dialect.name}", mode, dialect.file.pace)
-    paces = {name: msgspec.structs.replace(pace, all_probes=False) for name, pace in dialect.file.pace.items()}
-    if paces["eager"].patience <= 1:  # a dialect asks for more only where even an eager call compiles
-        most = max(_CASES_PER_BATCH, paces["eager"].min_cases_per_batch)
-        paces["eager"] = msgspec.structs.replace(paces["eager"], patience=_PATIENCE, max_cases_per_batch=most)
-    views = dialect.file.views if isinstance(framework, str) else []
-    name = framework if isinstance(framework, str) else "custom"
-    return replace(dialect, name=name, file=msgspec.structs.replace(dialect.file, pace=paces, views=views))
-
-
-def _api_fields(op: Op, data: FixedData | None, in_place: bool | None, gradients: bool | None) -> dict[str, Any]:
-    if not op.scatters and (data is not None or in_place):
-        raise UsageError(f"data= and in_place= are for scatters, and {op.name} is a gather")
-    with blaming("data"):
-        fields: dict[str, Any] = {} if data is None else {"data": msgspec.convert(data, FixedData)}
-    fields["gradients"] = None if gradients or gradients is None else []
-    return fields | ({} if in_place is None else {"in_place": in_place})
-
-
-def _pinned(dialect: Dialect, where: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
-    """What `where` holds at one value. Tests that differ in this alone must not share their known findings."""
-    (api,) = dialect.apis.values()
-    variants = dialect.variants_of(api)
-    values: dict[str, Iterable[object]] = {name: {variant[name] for variant in variants} for name in variants[0]}
-    values |= {"dtype": dialect.file.dtypes, "index_dtype": dialect.file.index_dtypes}
-    values |= {"rank": api.ranks, "index_rank": api.index_ranks or ()}
-    listed = {name: list(values[name]) for name in sorted(where)}
-    return tuple((name, str(own[0])) for name, own in listed.items() if len(own) == 1)
-
-
-def _backend(dialect: Dialect, env: Mapping[str, str]) -> Backend:
-    """The function runs in this interpreter, wherever else its framework may be installed."""
-    backend = resolve(f"{'numpy' if dialect.name == 'custom' else dialect.name}={sys.executable}")
-    variables = tuple(sorted((str(name), str(value)) for name, value in env.items()))
-    sys_path = tuple(os.path.abspath(entry) for entry in sys.path)  # noqa: PTH100
-    return replace(backend, label=dialect.name, dialect=dialect, variables=variables, sys_path=sys_path)
-
-
-def _case_to_replay(replay: str | os.PathLike[str]) -> Case:
-    if not (isinstance(replay, str) and replay.lstrip().startswith("{")):
-        return read_case(Path(replay))
-    with blaming("replay"):
-        return load_case(msgspec.json.decode(replay, type=StoredCase), Path.cwd())
+def _case_to_replay(replay: str | os.PathLike[str], subject: Subject) -> Case:
+    if isinstance(replay, str) and replay.lstrip().startswith("{"):
+        with blaming("replay"):
+            return subject.load(msgspec.json.decode(replay, type=StoredCase), Path.cwd())
+    stored = read_json(Path(replay), StoredCase)
+    with blaming(replay):
+        return subject.load(stored, Path(replay).parent)
 
 
 def _how_to_replay(finding: Finding, seed: int) -> str:
@@ -182,6 +182,8 @@ def _how_to_replay(finding: Finding, seed: int) -> str:
         lines.append("For a debugger, add: isolate=False")
     if finding.kind == "gradient" and finding.symptom == "error" and not finding.trigger:
         lines.append("If the function is not meant to be differentiable, add: gradients=False")
+    if "view" in finding.features and finding.symptom == "error":
+        lines.append('If the function takes only contiguous operands, add: without=["view"]')
     return "\n".join(lines)
 
 

@@ -1,5 +1,6 @@
 """What a check takes from the test run that it is part of, and what it leaves there."""
 
+import sys
 from pathlib import Path
 
 from xcheck.config import Config
@@ -8,6 +9,7 @@ from xcheck.results.baseline import Baseline, read_baseline, shipped_baselines
 from xcheck.results.schema import Report
 from xcheck.spec.case import Case
 from xcheck.spec.dtypes import Array
+from xcheck.subject.protocol import Subject
 
 
 class Context:
@@ -23,7 +25,10 @@ class Context:
             own = [read_baseline(Path(config.baseline), missing_ok=self.updating)]
         return [*own, *(shipped_baselines() if shipped else ())]
 
-    def earlier_failures(self, unit: Unit) -> tuple[Case, ...]:
+    def show(self, line: str) -> None:
+        print(line, file=sys.stderr, flush=True)
+
+    def earlier_failures(self, unit: Unit, subject: Subject) -> tuple[Case, ...]:
         return ()
 
     def keep(self, unit: Unit, report: Report, files: dict[str, Array]) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import cloudpickle
 
 from xcheck.errors import UsageError, unknown
+from xcheck.kernels.signature import Signature
 from xcheck.spec.formula_case import program_of
 from xcheck.spec.ops import FORMULA_ATTRIBUTES, Op
 from xcheck.spec.program import Attrs
@@ -33,8 +34,6 @@ def named_attributes(function: Callable[..., Any], op: Op) -> list[str]:
     usage = (
         f"{op.name} is called as function({', '.join(operands)}), with any of these by name: {', '.join(op.attributes)}"
     )
-    if not callable(function):
-        raise UsageError(f"{function!r} is not a function. {usage}.")
     try:
         signature = inspect.signature(function)
     except (TypeError, ValueError):
@@ -54,6 +53,23 @@ def named_attributes(function: Callable[..., Any], op: Op) -> list[str]:
     except TypeError as error:
         raise UsageError(f"{name_of(function)}{signature} does not fit: {error}\n{usage}.") from None
     return [name for name in named if name not in bound_attributes(function, op)]
+
+
+def named_sizes(function: Callable[..., Any], kernel: Signature) -> list[str]:
+    """The sizes to pass by keyword: those that the function needs beyond its operands."""
+    try:
+        signature = inspect.signature(function)
+    except (TypeError, ValueError):  # a compiled function need not tell
+        return []
+    try:
+        given = signature.bind_partial(*kernel.operands).arguments
+        needed = [name for name, one in signature.parameters.items() if name not in given and one.default is one.empty]
+        sizes = [name for name in needed if name in kernel.names]
+        signature.bind(*kernel.operands, **dict.fromkeys(sizes))
+    except TypeError as error:
+        usage = f"It is called with {', '.join(kernel.operands)}, and any of these by name: {', '.join(kernel.names)}"
+        raise UsageError(f"{name_of(function)}{signature} does not fit: {error}\n{usage}.") from None
+    return sizes
 
 
 def pickled(objects: dict[str, Any], function: Callable[..., Any]) -> bytes:

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import msgspec
 
@@ -12,13 +12,15 @@ from xcheck.backends.dialect import FLAT, Api, Dialect, Rule
 from xcheck.derived.op import DerivedOp
 from xcheck.errors import UsageError, unknown
 from xcheck.generate.invalid import INVALID_FEATURES
+from xcheck.generate.sizes import NamedShapes
 from xcheck.generate.space import ANY, variants_of
 from xcheck.oracle.comparison import Allowance
 from xcheck.oracle.flow import Behaviour
 from xcheck.spec.conditions import Condition
+from xcheck.spec.dtypes import named_dtypes
 from xcheck.spec.ops import CHOICES, DEFAULTS, Op
 from xcheck.spec.program import Attrs
-from xcheck.spec.vocabulary import in_order, kinds_of, with_kinds
+from xcheck.spec.vocabulary import Features, in_order, kinds_of, with_kinds
 
 CALL = "function_under_test"
 _SOURCE = "the arguments of xcheck.check"
@@ -42,6 +44,37 @@ def find_api(name: str) -> tuple[Dialect, Api]:
 
 
 @dataclass(frozen=True)
+class Limits:
+    """The options of a check that say what its function is given, be it held to an op or to a reference."""
+
+    where: Mapping[str, Any]
+    without: Iterable[str]
+    requires: Iterable[str]
+    sizes: Mapping[str, Any]
+    gradients: bool | list[str] | None
+
+    @property
+    def forbidden(self) -> Features:
+        return frozenset[str]().union(*Condition.parse(map(str, listed(self.without))).terms)
+
+    @property
+    def required(self) -> Condition:
+        return Condition.parse(map(str, listed(self.requires)))
+
+    def differentiated(self, operands: list[str]) -> tuple[str, ...]:
+        """Of those that can be."""
+        if isinstance(self.gradients, bool | None):
+            return () if self.gradients is False else tuple(operands)
+        for name in self.gradients:
+            if name not in operands:
+                raise unknown("operand with a gradient", name, operands)
+        return tuple(name for name in operands if name in self.gradients)
+
+    def pinned_sizes(self, named: NamedShapes) -> tuple[tuple[str, str], ...]:
+        return tuple((name, str(choices[0])) for name, choices in sorted(named.listed.items()) if len(choices) == 1)
+
+
+@dataclass(frozen=True)
 class Narrowing:
     op: Op | DerivedOp
     varied: Collection[str]  # the attributes that the function names
@@ -50,6 +83,7 @@ class Narrowing:
     like: tuple[Dialect, Api] | None = None
     allow: Iterable[str] = ()
     outside: str | None = None
+    negative: str | None = None
 
     def dialect(self, base: Dialect, name: str, **fields: Any) -> Dialect:
         """`base`, with the one API `name`. `fields` are set in its entry."""
@@ -118,13 +152,8 @@ class Narrowing:
 
     def _dtypes(self, key: str, base: Dialect) -> list[str]:
         held: list[str] = getattr(base.file, f"{key}s")
-        # A name, or a dtype object of any library: np.float32, torch.float32.
-        given = listed(self.where.get(key, held))
-        names = [str(getattr(one, "__name__", getattr(one, "name", one))).rpartition(".")[2].lower() for one in given]
-        for name in names:
-            if name not in held:
-                raise unknown(f"{key} for {base.name}", name, held)
-        return list(dict.fromkeys(names))
+        float8 = base.file.float8 * (key == "dtype")
+        return named_dtypes(listed(self.where.get(key, held)), [*held, *float8], f"{key} for {base.name}")
 
     def _rules(self) -> list[Rule]:
         rules = []
@@ -143,6 +172,12 @@ class Narrowing:
             if allowance not in get_args(Allowance):
                 raise unknown("allowance", allowance, get_args(Allowance))
             rules.append(Rule(source=_SOURCE, allow=[allowance]))
+        if self.negative is not None:
+            if self.negative not in get_args(Behaviour):
+                raise unknown("value of negative", self.negative, get_args(Behaviour))
+            # This says what a negative index does, whatever the model's docs say.
+            rules = [rule for rule in rules if "negative_index" not in rule.when or rule.source == _SOURCE]
+            rules.append(Rule(source=f"negative={self.negative!r}", negative=cast(Behaviour, self.negative)))
         if self.outside is not None:
             if self.outside not in ("raises", *get_args(Behaviour)):
                 raise unknown("value of outside", self.outside, ("raises", *get_args(Behaviour)))

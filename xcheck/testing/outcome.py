@@ -20,7 +20,7 @@ Holder = TypeVar("Holder", Finding, StoredCase)
 
 
 class Mismatch(AssertionError):
-    """A function departs from the spec. `findings` says how, one for each cause."""
+    """A function departs from the spec, or from its reference. `findings` says how, one for each cause."""
 
     def __init__(self, message: str, findings: Sequence[Finding] = ()) -> None:
         super().__init__(message)
@@ -64,9 +64,18 @@ class UnitLog:
         for name, value in msgspec.structs.asdict(holder).items():
             if isinstance(value, StoredCase):
                 changes[name] = self._whole(value)
-            elif isinstance(value, Operand) and value.file is not None:
-                changes[name] = Operand(value.dtype, value.shape, to_lists(self.files[value.file]))
+            elif isinstance(value, Operand):
+                changes[name] = self._listed(value)
+            elif name == "others":
+                changes[name] = {own: self._listed(operand) for own, operand in value.items()}
         return msgspec.structs.replace(holder, **changes)
+
+    def _listed(self, operand: Operand) -> Operand:
+        return (
+            operand
+            if operand.file is None
+            else Operand(operand.dtype, operand.shape, to_lists(self.files[operand.file]))
+        )
 
 
 def failure_text(findings: list[Finding], replay: Callable[[Finding], str]) -> str:

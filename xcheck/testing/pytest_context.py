@@ -24,7 +24,7 @@ from xcheck.spec.case import Case
 from xcheck.spec.casefile import StoredCase
 from xcheck.spec.dtypes import Array
 from xcheck.spec.files import write_whole
-from xcheck.spec.formula_case import load_case
+from xcheck.subject.protocol import Subject
 from xcheck.testing.context import Context
 from xcheck.testing.pytest_state import KEPT
 
@@ -59,12 +59,17 @@ class TestContext(RunContext):
             return self.cache.mkdir("xcheck") / key if self.cache else None
         return None
 
-    def earlier_failures(self, unit: Unit) -> tuple[Case, ...]:
+    def show(self, line: str) -> None:
+        capture = self.run.pluginmanager.getplugin("capturemanager")
+        with capture.global_and_fixture_disabled() if capture else contextlib.nullcontext():
+            super().show(f"\n{line}")
+
+    def earlier_failures(self, unit: Unit, subject: Subject) -> tuple[Case, ...]:
         if (folder := self._folder(unit)) is None:
             return ()
         try:
             stored = msgspec.json.decode((folder / "cases.json").read_bytes(), type=list[StoredCase])
-            return tuple(load_case(case, folder) for case in stored)
+            return tuple(subject.load(case, folder) for case in stored)
         except (OSError, ValueError):  # it is only a cache
             return ()
 

@@ -7,10 +7,11 @@ from typing import Any
 import pytest
 
 from xcheck.errors import XcheckError, printable
+from xcheck.execute.runner import Runner
 from xcheck.execute.selection import Selection, select_units
 from xcheck.results.schema import Finding
 from xcheck.schedule.campaign import Effort, search_jobs
-from xcheck.search.loop import SearchJob
+from xcheck.search.loop import Search, SearchJob
 from xcheck.testing.outcome import Mismatch, UnitLog, failure_text
 from xcheck.testing.pytest_context import RunContext, TestContext
 
@@ -67,7 +68,8 @@ class NativeApi(pytest.Item):
         context, unit = TestContext(self), self.job.unit
         unit.backend.install()
         log = UnitLog(self.job.seed, context.baselines(context.config, shipped=True))
-        replace(self.job, first=context.earlier_failures(unit)).run(log)
+        with Runner(unit) as runner:
+            Search(replace(self.job, first=context.earlier_failures(unit, runner.subject)), runner, log).run()
         report = log.report()
         context.keep(unit, report, log.files)
         (result,) = report.results

@@ -103,7 +103,8 @@ class TriggerSearch:
             self.needed = self.needed.intersection(*failing)
         elif failing is not None:
             self.proven |= {name} & INCIDENTAL
-        elif self.has_calls_left():  # no case that runs lacks it while it has the rest, so the rest says it already
+        elif self.has_calls_left() and (self.subject.neighbours_go_everywhere or name in INCIDENTAL):
+            # No case that runs lacks it while it has the rest, so the rest says it already.
             self.needed -= {name}
             self.entailed |= {name}
 

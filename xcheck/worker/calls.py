@@ -182,10 +182,14 @@ class _Run:
         self.call, self.derivative = request["call"], request["derivative"]
         self.targets = session.targets(self.call)
         self.memory = Operands(self.adapter, session.device, session.mode, self.call, self.targets, request["bands"])
-        self.operands = [
-            (name, unpack(packed), self.memory.builder(name, packed[0])) for name, packed in request["operands"].items()
-        ]
-        self.function = session.bound(self.call)
+        self.operands = []
+        for name, packed in request["operands"].items():
+            dtype, stack = packed[0], unpack(packed)
+            if request["widened"] and stack.dtype.kind == "f":
+                dtype, stack = "float64", stack.astype(np.float64, copy=False)
+            self.operands.append((name, stack, self.memory.builder(name, dtype)))
+        function, item = session.bound(self.call), self.call["item"]
+        self.function: Function = function if item is None else lambda *arguments: function(*arguments)[item]
         self.results = [f"forward/{name}" for name in self.call["results"]]
         self.phase = OPERANDS_FAILED  # what an exception is put down to
         self.layouts: list[tuple[str, Any, tuple[int, ...]]] = []

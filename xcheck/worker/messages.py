@@ -61,6 +61,7 @@ class Call(TypedDict):
     arguments: tuple[str | tuple[Any, ...], ...]
     keywords: dict[str, Any]  # on offer
     results: tuple[str, ...]  # if there are several, the function returns a tuple
+    item: int | None  # if set, only this one of several results is kept
     views: dict[str, str]
     wrt: tuple[str, ...]
     source: str  # of a function named `program`, to be called in place of the API's
@@ -79,6 +80,7 @@ class RunRequest(TypedDict):
     derivative: str | None
     repeats: int  # how often to run each case, looking for an answer that differs
     bands: bool  # whether the operands lie between guard bands
+    widened: bool  # whether floats are passed as float64
     seconds: float  # after which no further case is begun
     memory: int  # the bytes that a huge case may touch
 

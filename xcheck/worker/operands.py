@@ -12,14 +12,12 @@ from .adapter import Adapter, Tensor
 from .memory import Guarded, Spread, planted_rows
 from .messages import Call
 from .views import VIEWS
-from .wire import NARROW, WIDENED
+from .wire import NARROW
 
 Convert = Callable[[NDArray[Any]], Tensor]
 
 
 def tensor_of(adapter: Adapter, device: str, dtype: str, array: NDArray[Any]) -> Tensor:
-    if dtype == WIDENED:
-        return adapter.to_tensor(array.astype("float64"), device)
     tensor = adapter.to_tensor(array, device)
     if dtype not in NARROW:
         return tensor
@@ -36,9 +34,9 @@ def as_view(adapter: Adapter, view: str | None, convert: Convert) -> Convert:
 
 def placement(hooks: Collection[str], slices_are_views: bool, device: str, mode: str, dtype: str) -> str:
     """How an operand gets between guard bands. Empty if it cannot."""
-    if device == "cpu" and dtype not in (*NARROW, WIDENED):
+    if device == "cpu" and dtype not in NARROW:
         return "share" if "share" in hooks else "to_tensor"
-    return "slice" if slices_are_views and mode == "eager" and dtype != WIDENED else ""
+    return "slice" if slices_are_views and mode == "eager" else ""
 
 
 class Operands:

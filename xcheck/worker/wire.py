@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 Packed = tuple[str, tuple[int, ...], Any]  # dtype, shape and a buffer with the contents
 # NumPy lacks these dtypes, so they travel as float32. Each has an integer dtype of its width.
 NARROW = {"bfloat16": "int16", "float8_e4m3fn": "int8", "float8_e5m2": "int8"}
-WIDENED = "float32 as float64"  # this travels as float32 too
 _HEADER = struct.Struct("<QI")  # the length of the pickle, and how many buffers follow it
 _LENGTH = struct.Struct("<Q")
 _MAX_MESSAGE_BYTES = 2**33
@@ -61,4 +60,4 @@ def contents_of(array: NDArray[Any]) -> Any:
 
 def unpack(packed: Packed) -> NDArray[Any]:
     dtype, shape, contents = packed
-    return np.frombuffer(contents, "float32" if dtype in NARROW or dtype == WIDENED else dtype).reshape(shape)
+    return np.frombuffer(contents, "float32" if dtype in NARROW else dtype).reshape(shape)

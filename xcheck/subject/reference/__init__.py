@@ -1,0 +1,1 @@
+"""A user's reference function as a subject."""
