@@ -44,6 +44,7 @@ ASLEEP = "asleep"
 _POLL_SECONDS, _IDLE_SHARE = 0.25, 0.05
 _BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
 _SLOWDOWN = 30  # by which a busy machine may stretch a worker's CPU time
+_BUFFER_BYTES = 2**22  # of a worker's socket, so that a large operand crosses it in few turns
 _RETRIES = 6  # after a kill from outside
 _FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP)
 _DEFAULT_VARIABLES = {
@@ -128,6 +129,9 @@ class Host:
 
     def fork(self, target: Target) -> tuple[int, socket.socket]:
         ours, theirs = socket.socketpair()
+        for end in (ours, theirs):
+            with contextlib.suppress(OSError):  # macOS refuses a size past its limit, where Linux takes its limit
+                end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
         command = b"c" if target["mode"] == "compiled" else b"f"
         if not self.can_fork_for(target["device"]):
             command = b"x"

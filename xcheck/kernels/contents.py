@@ -22,7 +22,7 @@ RATES = {
 LARGE_VALUE = 11  # its exponential is the last that float16 holds
 # Past where an exponential overflows float16, and float32; near the end of float16, and past it.
 _MAGNITUDES = (30, 120, 480, 2**14, 2**17)
-_MOST_DRAWN = 16381  # a prime. Longer operands repeat, which is quicker and hides no wrong address.
+MOST_DRAWN = 16381  # a prime. Longer operands repeat, which is quicker and hides no wrong address.
 _TERMS_OF_A_SPARSE_SUM = 12
 
 
@@ -59,7 +59,7 @@ def draw_numbers(
     shape: Shape, dtype: DType, highest: int | None, fractions: bool, sign: int, density: float, rng: Rng
 ) -> Array:
     """Up to `highest` in size, or about 1. `sign` is -1 or 1, or 0 for both. Only `density` of them are not zero."""
-    count = min(prod(shape), _MOST_DRAWN)
+    count = min(prod(shape), MOST_DRAWN)
     draws = rng.arrays.random(count)
     numbers: Array
     if dtype.kind == "bool":

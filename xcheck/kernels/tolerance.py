@@ -10,6 +10,7 @@ from xcheck.spec.dtypes import DTYPES, FLOAT8, Array, DType
 
 ERROR_FACTOR = 4  # on the error that the reference makes in the kernel's dtype
 ROUNDINGS = 4  # that any result may suffer, and that any input may be off by
+_LARGEST_SAFE = 8  # up to which inputs make no reference overflow float64
 _SINGLE = DTYPES["float32"]
 
 
@@ -56,13 +57,16 @@ def is_plainly_right(actual: Array, wide: Array, dtype: DType, setting: Setting,
     return bool(np.isfinite(error) and error <= ROUNDINGS * _roundoff(_working(dtype, setting)) * np.abs(wide).max())
 
 
-def slack_for(runs: Evaluations, dtype: DType, setting: Setting, character: Character) -> Array:
-    """About the float64 result. It is 0 where only its rounded value will do, and infinite where any value will."""
-    wide, narrow, working = runs.wide(), runs.narrow(), _working(dtype, setting)
+def slack_for(runs: Evaluations, dtype: DType, setting: Setting, character: Character, thorough: bool) -> Array:
+    """About the float64 result. It is 0 where only its rounded value will do, and infinite where any value will.
+
+    Unless `thorough`, it leaves out the terms that cost the most calls, and so may be too small.
+    """
+    wide, narrow, working = runs.wide(), runs.narrow() if thorough else None, _working(dtype, setting)
     if working.precision > _SINGLE.precision and (wide.astype(np.float32) == wide).all():
         working = _SINGLE  # the reference may cast to float32 on its way
     unit = _roundoff(working)
-    moved = runs.sensitivity(ROUNDINGS * unit)
+    moved = runs.sensitivity(ROUNDINGS * unit) if thorough else np.zeros(())
     if not dtype.inexact:  # a tie or a threshold may go either way
         return np.where(moved > 0, np.inf, min(_largest(moved), 1))
     sizes = np.fmax(np.abs(wide), runs.magnitudes())
@@ -86,9 +90,6 @@ def slack_for(runs: Evaluations, dtype: DType, setting: Setting, character: Char
     if setting.largest > _LARGEST_SAFE and np.isnan(wide).any():  # the reference itself may have overflowed
         overflows |= ~np.isfinite(wide)
     return np.where(overflows, np.inf, slack)
-
-
-_LARGEST_SAFE = 8
 
 
 def _working(dtype: DType, setting: Setting) -> DType:

@@ -18,7 +18,6 @@ from .operands import Convert, Operands, as_view, tensor_of
 from .wire import contents_of, unpack
 
 _MAX_ERROR_LENGTH = 1500
-_FEW = 2**12  # elements, whose bytes are quicker to compare than their values
 _REPEAT_SECONDS = 0.4  # of CPU time
 POISON = np.broadcast_to(np.float32(-1234.5), 2**18)  # 1 MiB, which allocators still serve from their small blocks
 
@@ -166,8 +165,7 @@ def _stacked(alike: list[tuple[int, _Outcome]]) -> Group:
 
 def _differ(before: NDArray[Any], after: NDArray[Any]) -> bool:
     """A cast to a narrow dtype changes the bits of a NaN."""
-    is_same = after.tobytes() == before.tobytes() if before.size < _FEW else np.array_equal(after, before)
-    return not is_same and not np.array_equal(after, before, equal_nan=True)
+    return after.tobytes() != before.tobytes() and not np.array_equal(after, before, equal_nan=True)
 
 
 def _joined(column: Sequence[bytes]) -> Any:

@@ -9,6 +9,7 @@ from typing import cast
 
 import numpy as np
 
+from xcheck.kernels.contents import MOST_DRAWN
 from xcheck.kernels.signature import DIFFERENTIATED, Signature, sizes_of
 from xcheck.kernels.tolerance import Character, Setting, is_plainly_right, slack_for
 from xcheck.oracle.comparison import Comparison, equal
@@ -57,7 +58,9 @@ class _Runs:
             rng, self._nudged[share] = Rng("nudges"), []
             for _ in range(_NUDGES if self.floats else 0):
                 steps = {
-                    name: share * np.maximum(np.abs(array), array == 0) * rng.arrays.uniform(-1, 1, array.shape)
+                    name: share
+                    * np.maximum(np.abs(array), array == 0)
+                    * np.resize(rng.arrays.uniform(-1, 1, min(array.size, MOST_DRAWN)), array.shape)
                     for name, array in self.floats.items()
                 }
                 for sign in (1, -1):
@@ -130,11 +133,12 @@ class OutputJudge:
         setting, character = self._setting(output), self._character(output)
         if is_plainly_right(got, wide, dtype, setting, character):
             return None
-        slack = slack_for(output, dtype, setting, character)
-        is_equal = equal(in_plain_numpy(actual), in_plain_numpy(expected) if dtype.inexact else right)
-        wrong = ~(is_equal | np.isinf(slack) | ((slack > 0) & (np.abs(got - wide) <= slack)))
-        if not wrong.any():
-            return None
+        wrong = ~equal(in_plain_numpy(actual), in_plain_numpy(expected) if dtype.inexact else right)
+        error = np.abs(got - wide)
+        for thorough in (False, True):
+            slack = slack_for(output, dtype, setting, character, thorough)
+            if not (wrong := wrong & ~(np.isinf(slack) | ((slack > 0) & (error <= slack)))).any():
+                return None
         about_rounded = np.where(slack > 0, slack + np.nan_to_num(np.abs(_widened(expected) - wide), posinf=0), 0)
         return "value", "", expected, Comparison(expected[None], actual[None], wrong[None], about_rounded[None])
 
