@@ -18,6 +18,7 @@ LIBRARIES = (
     "transformers",
     "scipy",
     "jax==0.10.2",
+    "triton==3.9.0",
     "pytest",
 )
 

@@ -92,3 +92,9 @@ def test_with_torch_keras_and_torch_geometric(run_pytest, libraries_python):
     files = ROOT / "examples" / "test_autograd_function.py", ROOT / "tests" / "with_libraries"
     output = run_pytest(*files, "-o", "python_files=*.py", "-p", "no:cacheprovider", python=libraries_python, status=0)
     assert "passed" in output and "skipped" not in output
+
+
+def test_the_kernels_in_triton_and_those_of_real_libraries(run_pytest, libraries_python):
+    files = sorted((ROOT / "examples" / "kernels").glob("*.py"))
+    output = run_pytest(*files, "-p", "no:cacheprovider", python=libraries_python, status=0, TRITON_INTERPRET="1")
+    assert "7 passed" in output

@@ -23,7 +23,7 @@ LARGE_VALUE = 11  # its exponential is the last that float16 holds
 # Past where an exponential overflows float16, and float32; near the end of float16, and past it.
 _MAGNITUDES = (30, 120, 480, 2**14, 2**17)
 MOST_DRAWN = 16381  # a prime. Longer operands repeat, which is quicker and hides no wrong address.
-_TERMS_OF_A_SPARSE_SUM = 12
+_MOST_OF_A_TERM = 16  # with a margin. Sparse values leave so few terms that the longest sum stays exact.
 
 
 def draw_operands(
@@ -49,7 +49,7 @@ def draw_operands(
             array = rng.arrays.random(shape) < share
         else:
             scale = magnitude if name in large else None if "full_width" in on else highest
-            density = min(0.6, _TERMS_OF_A_SPARSE_SUM / max(1, *sizes.values())) if name == sparse else 1
+            density = min(0.6, 2**dtype.precision / _MOST_OF_A_TERM / max(1, *sizes.values())) if name == sparse else 1
             array = draw_numbers(shape, dtype, scale, "full_width" in on, sign, density, rng)
         operands[name] = np.asarray(array, dtype.numpy)
     return operands

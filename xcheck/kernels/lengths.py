@@ -48,15 +48,20 @@ class SizeDrawer:
         sizes |= {name: self.named.allowed(name, rng.choice(EDGE_LENGTHS), rng) for name in stretched}
         return self._within(sizes, stretched, limit, rng)
 
-    def corners(self, rng: Rng) -> Iterator[Sizes]:
-        """Each size at its longest, then each pair of them along the edge of what is affordable."""
+    def corners(self, rng: Rng) -> Iterator[tuple[Sizes, bool]]:
+        """Each size at its longest, then each pair of them along the edge of what is affordable.
+
+        Each comes twice: with few rows for the indices to name, and with a row for each.
+        """
         names = sorted(self.stretchable, key=lambda name: -self.weights[name])
         pairs = sorted(combinations(names, 2), key=lambda pair: -sum(map(self.weights.__getitem__, pair)))
         wishes = [{name: EDGE_LENGTHS[-1]} for name in names]
         wishes += [dict(zip(pair, corner, strict=True)) for pair, corner in product(pairs, _CORNERS)]
-        for wish in wishes:
+        for wish, is_roomy in product(wishes, (False, True)):
             sizes = {name: self.named.allowed(name, wish.get(name, 2), rng) for name in self.signature.names}
-            yield from filter(None, [self._within(sizes, list(wish), _LIMIT_OF_A_CORNER, rng)])
+            roomy = self.fitted(sizes, rng, unique=is_roomy)
+            if corner := self._within(roomy or sizes, list(wish), _LIMIT_OF_A_CORNER, rng):
+                yield corner, is_roomy
 
     def _within(self, sizes: Sizes, stretched: list[str], limit: int, rng: Rng) -> Sizes | None:
         while (fitted := self.fitted(sizes, rng)) and self.work(fitted) > limit:

@@ -211,7 +211,7 @@ def _spread_bytes(request: RunRequest) -> int:
     """What the huge operands of a request map, and leave untouched."""
     stacks = {name: unpack(request["operands"][name]) for name in request["call"]["spread"]}
     return sum(
-        (REACH + stacks[name][0].size // len(rows) * length) * stacks[name].itemsize
+        (REACH + stacks[name][0].size // len(rows) * length) * (8 if request["widened"] else stacks[name].itemsize)
         for name, (_, length, rows) in request["call"]["spread"].items()
     )
 

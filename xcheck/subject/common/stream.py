@@ -16,7 +16,7 @@ from xcheck.spec.case import Batch
 from xcheck.spec.conditions import Condition
 from xcheck.spec.dtypes import DTYPES, Shape
 from xcheck.spec.rng import Rng
-from xcheck.spec.vocabulary import CATEGORICAL, LARGE, Features, Size, is_of_size, with_implied
+from xcheck.spec.vocabulary import CATEGORICAL, LARGE, Features, Size, is_of_size, with_implied, with_kinds
 from xcheck.subject.protocol import Draw, Guidance
 
 MOST_FRUITLESS_RECIPES = 3000
@@ -25,6 +25,7 @@ _BATCHES_PER_DOUBLING, _SHAPES_PER_DOUBLING = 160, 40
 _ELEMENTS_PER_BATCH = 2**14
 # How many indices and how wide a row every search meets, since tiles and thread grids are split along both.
 _BLOCKS = ((65, 1025), (17, 4097), (1025, 80), (257, 257))
+_NOT_A_MATRIX = with_kinds(["rank>=3", "index_rank>=2", "scalar_index", "leading_axes", "deep_tuple", "batch_dims"])
 _BATCHES_PER_BLOCK = 12
 _PLAIN_ATTEMPTS = 3
 _INVALID_PER_ROUND = 48
@@ -146,10 +147,11 @@ class RecipeStream(ABC):
             return None
         self._next_block = self._batches + _BATCHES_PER_BLOCK * self.contract.pace.batches_per_shape
         domain = self.domain
-        variant, dtype = self.rng.choice(domain.variants), self.rng.choice(domain.categories["dtype"][:2])
+        variants = [one for one in domain.variants if one.get("axis", 0) is not None] or domain.variants
+        variant, dtype = self.rng.choice(variants), self.rng.choice(domain.categories["dtype"][:2])
         passes = ["backward"] * (bool(domain.derivatives) and DTYPES[dtype].inexact)
         on = with_implied(["two_long_axes", "rank>=2", "trailing_axes", *passes]) - domain.never | domain.always
-        recipe = Recipe(variant, dtype, domain.categories["index_dtype"][0], on, domain.never | {"rank>=4"}, 2)
+        recipe = Recipe(variant, dtype, domain.categories["index_dtype"][0], on, domain.never | _NOT_A_MATRIX, 2)
         return replace(recipe, block=self._blocks.pop()) if is_defined(variant, recipe.dtype) else None
 
     def _may_go_outside(self, recipe: Recipe) -> bool:

@@ -19,8 +19,9 @@ from xcheck.subject.protocol import Draw, Guidance, Variation
 
 _LONG_AXES, _WEIGHTS = (0, 1, 2, 3), {"small": (1, 0, 0, 0), "large": (0, 2, 3, 1), "all": (5, 2, 2.5, 0.5)}
 _GRADIENT_RATE, _SECOND_BACKWARD_RATE = 0.5, 0.1
-_CASES_PER_PLAN, _CASES_PER_CORNER = 8, 5
+_CASES_PER_PLAN, _CASES_PER_CORNER = 8, 4
 _FIRST_SMALL = 12  # a plain fault should show in a small case, which is the quickest to shrink
+_SPECIAL = frozenset(["zero", "large_value", "all_equal_index", "padding_index"])
 _MOST_FRUITLESS, _PLAIN_ATTEMPTS = 2000, 300
 _SHORT, _CHANCE_OF_ANOTHER = 5, 0.6
 _OF_SIZES = frozenset(GROUPS["sizes"])
@@ -53,13 +54,13 @@ class KernelStream:
             self.guidance.focus.clear()
             (long_axes,) = rng.choices(_LONG_AXES, _WEIGHTS.get(self.size, _WEIGHTS["all"]))
             long_axes *= number >= _FIRST_SMALL or self.size == "large"
-            is_corner = bool(corners) and number >= _FIRST_SMALL and not number % _CASES_PER_CORNER
-            sizes = corners.pop(0) if is_corner else self.drawer.draw(long_axes, rng, empty="empty" in on)
-            if sizes and (is_corner or long_axes) and not self.guidance.affords(self.drawer.named.of(sizes).values()):
-                corners += [sizes] * is_corner  # it may be affordable once a smaller one has been timed
+            corner = corners.pop(0) if corners and number >= _FIRST_SMALL and not number % _CASES_PER_CORNER else None
+            sizes = corner[0] if corner else self.drawer.draw(long_axes, rng, empty="empty" in on)
+            if sizes and (corner or long_axes) and not self.guidance.affords(self.drawer.named.of(sizes).values()):
+                corners += filter(None, [corner])  # it may be affordable once a smaller one has been timed
                 continue
-            if is_corner:  # so that no special value hides what the sizes do
-                on = on - {"zero", "large_value", "all_equal_index", "padding_index"} | {"backward", "long_segment"}
+            if corner:  # with exact sums where the rows differ, and with no special value to hide what the sizes do
+                on = (frozenset(["zero"]) if corner[1] else on - _SPECIAL) | {"backward", "long_segment"}
             draw = None if sizes is None else self.make(Wish(sizes, on), _outside(self.guidance.closed()), rng)
             fruitless = 0 if draw else fruitless + 1
             if fruitless > _MOST_FRUITLESS:
