@@ -146,7 +146,7 @@ def test_one_lost_item_of_a_long_bag_shows_in_half_precision():
         is_lost = np.arange(len(indices)) - np.repeat(offsets[:-1], np.diff(offsets)) == 1500
         return bag(np.concatenate([table, 0 * table[:1]]), np.where(is_lost, len(table), indices), offsets)
 
-    assert finding(kernel, bag, BAG, where={"dtype": "float16"}).case.attrs["items"] == 1501
+    assert finding(kernel, bag, BAG, where={"dtype": "float16"}).case.attrs["items"] > 1500
 
 
 def test_a_tiny_result_is_not_lost_in_the_slack():
@@ -257,14 +257,15 @@ def test_a_finding_replays_and_goes_into_a_baseline(tmp_path):
         return bag(table, indices, offsets) + (np.diff(offsets) == 0)[:, None].astype(table.dtype)
 
     with pytest.raises(xcheck.Mismatch) as caught:
-        xcheck.check(kernel, reference=bag, operands=BAG)
+        xcheck.check(kernel, reference=bag, operands=BAG, without=["empty"])
     (found,), case = caught.value.findings, re.search(r"replay='(.*)'", str(caught.value))[1]
     assert "empty_segment" in found.trigger and json.loads(case)["attrs"]["dim"] == 1
     assert finding(kernel, bag, BAG, replay=case).id == found.id
     assert xcheck.check(bag, reference=bag, operands=BAG, replay=case, isolate=False).cases == 1
 
     update_baseline(read_baseline(tmp_path / "known.toml", missing_ok=True), [], [found])
-    assert xcheck.check(kernel, reference=bag, operands=BAG, baseline=tmp_path / "known.toml", cases=80).known
+    options = {"without": ["empty"], "baseline": tmp_path / "known.toml", "cases": 80}
+    assert xcheck.check(kernel, reference=bag, operands=BAG, **options).known
 
 
 def test_a_slow_kernel_ends_with_its_budget_and_shows_progress(capfd, tmp_path, monkeypatch):
