@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 
 from xcheck.backends.contract import Contract
-from xcheck.backends.dialect import load_dialect
+from xcheck.backends.loading import load_dialect
 from xcheck.derived import drawing
 from xcheck.derived.any_case import answer, features_of, flow_of
 from xcheck.derived.catalogue import find_op

@@ -1,8 +1,8 @@
 import pytest
 
 from xcheck.backends.backend import resolve
-from xcheck.backends.dialect import load_dialect
 from xcheck.backends.environments import Environment
+from xcheck.backends.loading import load_dialect
 from xcheck.backends.process import host_for
 
 

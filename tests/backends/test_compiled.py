@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from xcheck.backends.dialect import ADAPTERS
+from xcheck.backends.loading import ADAPTERS
 
 # A function that returns its operand only while it is being compiled, and how each framework may refuse to compile.
 TORCH = """

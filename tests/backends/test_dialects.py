@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from xcheck.backends.contract import Contract
-from xcheck.backends.dialect import load_dialect, read_dialect
+from xcheck.backends.loading import load_dialect, read_dialect
 from xcheck.errors import UsageError
 from xcheck.spec.conditions import Condition
 from xcheck.spec.vocabulary import with_implied

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from xcheck.backends.contract import Contract
-from xcheck.backends.dialect import load_dialect
+from xcheck.backends.loading import load_dialect
 from xcheck.derived import drawing
 from xcheck.derived.any_case import answer, features_of, flow_of, load_case
 from xcheck.derived.cases import lower, measure

@@ -10,7 +10,7 @@ import pytest
 import tomlkit
 
 from xcheck.backends.backend import resolve
-from xcheck.backends.dialect import read_dialect
+from xcheck.backends.loading import read_dialect
 from xcheck.execute.runner import Runner
 from xcheck.execute.unit import Unit
 from xcheck.results.events import Found

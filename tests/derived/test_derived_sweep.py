@@ -3,7 +3,7 @@
 import pytest
 
 from xcheck.backends.contract import Contract
-from xcheck.backends.dialect import load_dialect
+from xcheck.backends.loading import load_dialect
 from xcheck.derived.cases import measure
 from xcheck.derived.catalogue import DERIVED_OPS
 from xcheck.derived.sweep import sweep

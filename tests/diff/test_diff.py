@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from xcheck.backends.contract import Contract
-from xcheck.backends.dialect import dialect_names, load_dialect
+from xcheck.backends.loading import dialect_names, load_dialect
 from xcheck.backends.process import close_hosts
 from xcheck.execute.probing import ProbeResult, behaviour_of, observe
 from xcheck.execute.runner import Runner

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from xcheck.backends.contract import Contract
-from xcheck.backends.dialect import load_dialect
+from xcheck.backends.loading import load_dialect
 from xcheck.generate.batches import draw_batch
 from xcheck.generate.features import measure
 from xcheck.generate.plans import recipes
@@ -51,6 +51,7 @@ def test_the_generator_reaches_the_whole_vocabulary():
     # Only NumPy has negative strides, only some APIs take axis=None or tuples of length 0, and `check` is given no
     # invalid shapes.
     elsewhere = {name for name in VOCABULARY if name.endswith("reversed")} | {"flat", "empty_tuple"}
+    elsewhere |= {"dtype=float8_e4m3fn", "dtype=float8_e5m2"}  # only where a check asks for them
     elsewhere |= space_of("torch", "torch.scatter").impossible | set(GROUPS["invalid input"])
     elsewhere |= {
         name for name in CATEGORICAL if name.partition("=")[0] not in (*FORMULA_ATTRIBUTES, "dtype", "index_dtype")

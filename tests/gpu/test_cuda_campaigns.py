@@ -6,7 +6,7 @@ import math
 import pytest
 from gpus import FRAMEWORKS, require_gpu
 
-from xcheck.backends.dialect import load_dialect
+from xcheck.backends.loading import load_dialect
 
 CASES = {"torch": 100, "jax": 30, "cupy": 100}
 

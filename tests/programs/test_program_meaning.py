@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from xcheck.backends.dialect import load_dialect
+from xcheck.backends.loading import load_dialect
 from xcheck.errors import UsageError
 from xcheck.porting.program_trial import right_outputs
 from xcheck.programs.answer import answer

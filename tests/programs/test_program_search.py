@@ -10,7 +10,8 @@ import pytest
 from backend_reports import new_findings
 
 from xcheck.backends.backend import resolve
-from xcheck.backends.dialect import ADAPTERS, Pace, Stage
+from xcheck.backends.dialect import Pace, Stage
+from xcheck.backends.loading import ADAPTERS
 from xcheck.execute.unit import Unit
 from xcheck.results.baseline import read_baseline, update_baseline
 from xcheck.search.loop import Budget, SearchJob

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import xcheck
-from xcheck.backends.dialect import dialect_names, load_dialect, read_dialect
+from xcheck.backends.loading import dialect_names, load_dialect, read_dialect
 from xcheck.config import load_config
 from xcheck.reading import parse_toml
 from xcheck.reproduce.source import defines
@@ -157,7 +157,7 @@ def test_deep_or_ambiguous_json_is_refused(tmp_path, text):
 def test_every_api_has_its_function_in_the_adapter(name):
     dialect = load_dialect(name)
     calls = {api.call for api in dialect.apis.values() if api.op != "program"}
-    assert [call for call in calls if not defines(dialect.adapter, call)] == []
+    assert [call for call in calls if not defines((*dialect.inherited, dialect.adapter), call)] == []
 
 
 @pytest.mark.parametrize(
@@ -268,7 +268,7 @@ def test_a_small_case_that_moves_too_much_is_refused(tmp_path, case):
     with pytest.raises(xcheck.UsageError, match="past the limit of 16,777,216"):
         read_case(tmp_path / "case.json")
     with pytest.raises(xcheck.UsageError, match="past the limit of 16,777,216"):
-        xcheck.check(lambda data, indices: data[indices], "take", replay=json.dumps(case))
+        xcheck.check(lambda *operands: None, case["op"], replay=json.dumps(case))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from backend_reports import assert_reproduces
 
-from xcheck.backends.dialect import load_dialect
+from xcheck.backends.loading import load_dialect
 from xcheck.spec.casefile import StoredCase
 from xcheck.subject.built_in import subject_for
 from xcheck.subject.protocol import Implementation

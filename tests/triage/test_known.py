@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import xcheck
-from xcheck.backends.dialect import load_dialect
+from xcheck.backends.loading import load_dialect
 from xcheck.results.baseline import Baseline, Entry, shipped_baselines
 from xcheck.results.schema import Result
 from xcheck.subject.built_in import subject_for

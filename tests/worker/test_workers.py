@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import xcheck
-from xcheck.backends.dialect import load_dialect
+from xcheck.backends.loading import load_dialect
 from xcheck.reproduce.source import quote
 
 COUNT_THREADS = """

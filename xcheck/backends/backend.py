@@ -1,4 +1,4 @@
-"""From what the user typed (`paddle`, `paddle@3.0.0`, `singa=PATH/bin/python`) to a framework in an interpreter."""
+"""From what was typed (`paddle`, `paddle@3.0.0`, `singa=PATH/bin/python`, `./folder`) to a framework in a Python."""
 
 import os
 import shutil
@@ -11,8 +11,9 @@ from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
-from xcheck.backends.dialect import Dialect, Install, load_dialect
+from xcheck.backends.dialect import Dialect, Install
 from xcheck.backends.environments import Environment
+from xcheck.backends.loading import folder_dialect, load_dialect
 from xcheck.errors import BackendError, UsageError
 
 # The working directory is left out: a folder there that is named like a framework is not that framework.
@@ -22,7 +23,8 @@ sys.path[:] = [entry for entry in sys.path if entry]
 if sys.version_info < (3, 9):
     sys.exit("it is older than Python 3.9")
 for name in sys.argv[1:]:
-    if not getattr(importlib.util.find_spec(name), "origin", None):
+    spec = importlib.util.find_spec(name.partition(".")[0]) and importlib.util.find_spec(name)
+    if not getattr(spec, "origin", None):
         sys.exit("it cannot import " + name)
 print("found")
 """
@@ -47,6 +49,11 @@ class Backend:
         return self.dialect.name
 
     @property
+    def files(self) -> tuple[Path, ...]:
+        """Of its adapter, in the order in which they are run."""
+        return *self.dialect.inherited, self.adapter
+
+    @property
     def ready(self) -> bool:
         return self.environment is None or self.environment.ready
 
@@ -58,8 +65,9 @@ class Backend:
 def resolve(label: str, device: str = "cpu", imports: tuple[str, ...] = ()) -> Backend:
     """Nothing is installed or imported yet."""
     name, equals, python = label.partition("=")
-    name, at, version = (name, "", "") if equals else name.partition("@")
-    dialect = load_dialect(name)
+    is_folder = "/" in name or name in (".", "..")
+    name, at, version = (name, "", "") if equals or (is_folder and Path(name).exists()) else name.partition("@")
+    dialect = folder_dialect(Path(name).expanduser()) if is_folder else load_dialect(name)
     environment, needs = None, ""
     if equals:
         python = _named_interpreter(label, python, dialect)
@@ -69,7 +77,10 @@ def resolve(label: str, device: str = "cpu", imports: tuple[str, ...] = ()) -> B
         version = _release(label, version) if at else dialect.file.version
         install = _install_for(dialect, version, device)
         requirements = tuple(line.replace("{version}", version) for line in install.requirements)
-        environment, needs = Environment(f"{dialect.name}@{version}", requirements, install.python), install.needs
+        environment, needs = (
+            Environment(f"{dialect.installed_as or dialect.name}@{version}", requirements, install.python),
+            install.needs,
+        )
         python = str(environment.python)
     return Backend(label, python, dialect.adapter, dialect, environment, imports, needs=needs)
 

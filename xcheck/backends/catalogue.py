@@ -4,7 +4,8 @@ import logging
 from functools import cache
 from importlib.metadata import entry_points
 
-from xcheck.backends.dialect import ENTRY_POINT_GROUP, Dialect, dialect_names, load_dialect
+from xcheck.backends.dialect import Dialect
+from xcheck.backends.loading import ENTRY_POINT_GROUP, dialect_names, load_dialect
 from xcheck.errors import printable
 
 

@@ -1,10 +1,7 @@
 """Dialect files: a framework's APIs, what each promises, and how to install it."""
 
-import importlib.util
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import cache
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -14,22 +11,16 @@ from packaging.version import InvalidVersion, Version
 
 from xcheck.derived.catalogue import find_op
 from xcheck.derived.op import DerivedOp
-from xcheck.errors import UsageError, unknown
 from xcheck.generate.sizes import NamedShapes
 from xcheck.generate.space import RANKS, EmptyTuples, FixedData, variants_of
 from xcheck.oracle.comparison import Allowance
 from xcheck.oracle.flow import Behaviour
 from xcheck.programs.program import PROGRAM_OP, ProgramOp
-from xcheck.programs.source import Language, check_spellings
-from xcheck.spec.case import VIEWS
-from xcheck.spec.conditions import Condition
-from xcheck.spec.dtypes import FLOAT8, INDEX_DTYPES, VALUE_DTYPES
-from xcheck.spec.files import SPECS, blaming, read_toml
+from xcheck.programs.source import Language
+from xcheck.spec.dtypes import INDEX_DTYPES, VALUE_DTYPES
 from xcheck.spec.ops import Op
 from xcheck.spec.program import Attrs
 
-ENTRY_POINT_GROUP = "xcheck.backends"
-ADAPTERS = Path(__file__).resolve().parents[1] / "worker" / "adapters"
 FLAT = "flat"  # axis=None, which TOML cannot write
 _ANY_KEY = ":key"  # ends the name of a subscript with any key, where the bare name has only arrays of indices
 
@@ -139,11 +130,14 @@ class Api(Scoped, kw_only=True):
     setup: str | None = None  # the adapter's function that changes a setting of the process, before the first call
 
 
-class _DialectFile(_Table, kw_only=True):
-    module: str  # whose presence shows that an interpreter has the framework; several are separated by spaces
-    version: str
-    apis: list[dict[str, Any]]
+class DialectFile(_Table, kw_only=True):
+    module: str = ""  # whose presence shows that an interpreter has the framework; several are separated by spaces
+    version: str = ""
+    apis: list[dict[str, Any]] = []
     extends: str | None = None
+    adapters: list[str] = []  # built-in files that are run after those of the dialect that it extends
+    api_prefix: str = ""  # in place of the first part of the names that it inherits
+    converts: bool = False  # whether each call is exported to a model, which is then run
     installs: list[Install] = []
     no_install: str = ""  # what to do instead, if there are no installs
     prefixes: list[str] = []  # other spellings of the first part of an API's name
@@ -163,8 +157,11 @@ class Dialect:
     name: str
     adapter: Path
     folder: Path  # that the paths of ops are relative to
-    file: _DialectFile
+    file: DialectFile
     apis: dict[str, Api]
+    inherited: tuple[Path, ...] = ()  # the files that are run before the adapter
+    bases: tuple[str, ...] = ()  # the dialects that it extends, the nearest first
+    installed_as: str = ""  # the one of them whose environment it shares
     named: NamedShapes = field(default_factory=NamedShapes)  # to which a check narrows its one API
 
     def op_of(self, api: Api) -> Op | DerivedOp | ProgramOp:
@@ -176,11 +173,13 @@ class Dialect:
     def language(self, version: str, device: str, mode: Mode) -> Language:
         steps, mutable, dynamic = dict[str, str](), False, False
         for table in self.file.spellings:
-            if table.applies(version, device, mode):
+            if table.applies(version, device, "compiled" if self.file.converts else mode):
                 steps |= table.steps
                 mutable = mutable if table.mutable is None else table.mutable
                 dynamic = dynamic if table.dynamic is None else table.dynamic
-        return Language(steps, mutable, dynamic and mode == "compiled")
+        return Language(
+            steps, mutable, dynamic and mode == "compiled", returns_writes=self.file.converts or not mutable
+        )
 
     def variants_of(self, api: Api) -> list[Attrs]:
         tables = api.attrs if isinstance(api.attrs, list) else [api.attrs]
@@ -218,103 +217,3 @@ def in_range(version: str, specifier: str) -> bool:
     except InvalidVersion:
         release = "999999"
     return SpecifierSet(specifier).contains(release)
-
-
-def _built_in_names() -> list[str]:
-    return sorted(path.stem for path in (SPECS / "dialects").glob("*.toml"))
-
-
-@cache
-def dialect_names() -> list[str]:
-    return list(dict.fromkeys([*_built_in_names(), *sorted(entry_points(group=ENTRY_POINT_GROUP).names)]))
-
-
-@cache
-def load_dialect(name: str) -> Dialect:
-    if name not in dialect_names():
-        raise unknown("backend", name, dialect_names())
-    if (path := SPECS / "dialects" / f"{name}.toml").is_file():
-        return read_dialect(name, path, ADAPTERS / f"{name.replace('-', '_')}.py")
-    package = entry_points(group=ENTRY_POINT_GROUP)[name].module
-    with blaming(f"the entry point of backend {name!r}"):
-        try:
-            spec = importlib.util.find_spec(package)  # finds it without importing it, and with it a framework
-        except ImportError:
-            spec = None
-        if spec is None or not spec.submodule_search_locations:
-            raise UsageError(f"{package} must be a package that holds dialect.toml and adapter.py")
-    folder = Path(next(iter(spec.submodule_search_locations)))
-    return read_dialect(name, folder / "dialect.toml", folder / "adapter.py")
-
-
-def read_dialect(name: str, path: Path, adapter: Path) -> Dialect:
-    fields = read_toml(path, dict[str, Any])
-    tables: dict[str, dict[str, Any]] = {}
-    with blaming(path):
-        file = msgspec.convert(fields, _DialectFile)
-        if file.extends is not None:
-            file = _extended(name, file, set(fields))
-        dialect = Dialect(name, adapter, path.parent, file, {})
-        _check_names("dtype", file.dtypes, VALUE_DTYPES)
-        _check_names("float8 dtype", file.float8, FLOAT8)
-        _check_names("index dtype", file.index_dtypes, INDEX_DTYPES)
-        _check_names("view", file.views, VIEWS)
-        for spellings in file.spellings:
-            check_spellings(spellings.steps)
-        for table in file.apis:
-            with blaming(table.get("name", "an API without a name")):
-                if "like" in table:
-                    _check_names("earlier API", [table["like"]], list(tables))
-                    table = tables[table["like"]] | table
-                api = msgspec.convert(table, Api)
-                _check_api(dialect, api)
-            tables[api.name], dialect.apis[api.name] = table, api
-        for rule in file.rules:
-            Condition.parse(rule.when)
-            for pattern in rule.apis + rule.excluding:
-                if not any(fnmatchcase(api, pattern) for api in dialect.apis):
-                    raise unknown("API in a rule", pattern, dialect.apis)
-    return dialect
-
-
-def _extended(name: str, file: _DialectFile, given: set[str]) -> _DialectFile:
-    """The listed APIs start from the base's entries, and its rules and other settings hold unless they are set here."""
-    _check_names("built-in dialect to extend", [str(file.extends)], [one for one in _built_in_names() if one != name])
-    base = load_dialect(str(file.extends))
-    names = [table.get("name", "") for table in file.apis]
-    _check_names(f"API of {base.name}", names, list(base.apis))
-    apis = []
-    for table in file.apis:
-        inherited = msgspec.to_builtins(base.apis[table["name"]])
-        del inherited["empty_tuples"]  # whether they can be spelled depends on the adapter
-        apis.append({key: value for key, value in inherited.items() if key != "like" or value in names} | table)
-    rules = [
-        msgspec.structs.replace(rule, apis=covered, excluding=())
-        for rule in base.file.rules
-        if (covered := tuple(one for one in names if rule in base.rules_of(base.apis[one])))
-    ]
-    # These ask more of an adapter than it may have been written for.
-    paces = {mode: msgspec.structs.replace(one, pack=1) for mode, one in base.file.pace.items() if mode != "vmap"}
-    changes = {"pace": paces, "stages": []} | {key: getattr(file, key) for key in given}
-    return msgspec.structs.replace(base.file, **changes | {"apis": apis, "rules": rules + file.rules})
-
-
-def _check_api(dialect: Dialect, api: Api) -> None:
-    if api.name in dialect.apis:
-        raise UsageError("listed twice")
-    _check_names("dtype", api.dtypes or [], VALUE_DTYPES)
-    _check_names("index dtype", api.index_dtypes or [], INDEX_DTYPES)
-    Condition.parse(api.requires)
-    op = dialect.op_of(api)
-    if (op is PROGRAM_OP) == bool(api.call):
-        raise UsageError("programs take no call" if api.call else "it needs a call: the name of the adapter's function")
-    if api.empty_tuples != "none" and not (isinstance(op, Op) and op.formula.tupled):
-        raise UsageError(f"empty_tuples needs an op whose indices are tuples, not {api.op}")
-    if not dialect.variants_of(api) or not api.ranks:
-        raise UsageError("attrs and ranks leave nothing to call")
-
-
-def _check_names(what: str, names: list[str], choices: tuple[str, ...] | list[str]) -> None:
-    for name in names:
-        if name not in choices:
-            raise unknown(what, name, choices)

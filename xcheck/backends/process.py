@@ -132,7 +132,7 @@ class Host:
         for end in (ours, theirs):
             with contextlib.suppress(OSError):  # macOS refuses a size past its limit, where Linux takes its limit
                 end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
-        command = b"c" if target["mode"] == "compiled" else b"f"
+        command = b"c" if target["mode"] == "compiled" or self.backend.dialect.file.converts else b"f"
         if not self.can_fork_for(target["device"]):
             command = b"x"
             send(ours, setup_message(self.backend))
@@ -168,7 +168,7 @@ class Host:
 
 def setup_message(backend: Backend) -> Setup:
     sys_path = None if backend.sys_path is None else list(backend.sys_path)
-    return Setup(adapter=str(backend.adapter), imports=backend.imports, sys_path=sys_path)
+    return Setup(adapter=tuple(map(str, backend.files)), imports=backend.imports, sys_path=sys_path)
 
 
 class Worker:
@@ -191,7 +191,7 @@ class Worker:
     def time(self, request: TimingRequest, cpu_seconds: float) -> dict[str, Times] | Death:
         return cast("dict[str, Times] | Death", self.ask(request, cpu_seconds))
 
-    def list_names(self, what: Literal["devices", "libraries"], cpu_seconds: float) -> list[str] | Death:
+    def list_names(self, what: Literal["devices", "device_name", "libraries"], cpu_seconds: float) -> list[str] | Death:
         return cast("list[str] | Death", self.ask(NamesRequest(job=what), cpu_seconds))
 
     def ask(self, request: Request, cpu_seconds: float) -> object:
@@ -319,12 +319,22 @@ def _close(hosts: dict[Backend, Host]) -> None:
 
 
 def devices_of(backend: Backend) -> list[str]:
-    worker = host_for(backend).worker(target_of("version"))
+    return _names(backend, "devices", "cpu", otherwise=["cpu"])
+
+
+def device_name(backend: Backend, device: str) -> str:
+    """What the device really is, if the adapter can tell."""
+    has_name = device != "cpu" and "device_name" in host_for(backend).info["hooks"]
+    return _names(backend, "device_name", device, otherwise=[""])[0] if has_name else ""
+
+
+def _names(backend: Backend, what: Literal["devices", "device_name"], device: str, otherwise: list[str]) -> list[str]:
+    worker = host_for(backend).worker(target_of("version", device))
     try:
-        devices = worker.list_names("devices", START_SECONDS)
+        names = worker.list_names(what, START_SECONDS)
     finally:
         worker.retire()
-    return ["cpu"] if isinstance(devices, Death) else list(devices)
+    return otherwise if isinstance(names, Death) else list(names)
 
 
 def target_of(call: str, device: str = "cpu", mode: str = "eager") -> Target:

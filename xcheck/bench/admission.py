@@ -130,7 +130,10 @@ def _objection(runner: Runner, case: FormulaCase, ruling: Ruling) -> dict[str, A
     verdict = runner.run(case.batch, ruling)
     if failure := verdict.failures.get(0):
         what = "raises" if failure.symptom in ("error", "refused_dtype") else "wrong result"
-        known = KnownBugs(runner, shipped_baselines()).entry_for_case(case, failure) is not None
+        known = (
+            KnownBugs(runner, shipped_baselines([runner.unit.backend.dialect])).entry_for_case(case, failure)
+            is not None
+        )
         return {"skipped": reason(f"{what}: {failure.message or failure.kind}"), "wrong": True, "known": known}
     if verdict.refusals:
         return {"skipped": "refused as unsupported"}

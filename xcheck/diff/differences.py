@@ -12,7 +12,7 @@ from xcheck.diff.pairing import Pair, jobs_of, options_of, pairs_across, pairs_w
 from xcheck.errors import UsageError, unknown
 from xcheck.execute.probing import ProbeResult, attempt, behaviour_of
 from xcheck.execute.runner import Runner
-from xcheck.execute.selection import Selection, install, select_units
+from xcheck.execute.selection import Selection, install, name_devices, select_units
 from xcheck.execute.unit import Unit
 from xcheck.programs.program import PROGRAM_OP
 from xcheck.results.events import Counted, Listener, Planned
@@ -146,6 +146,7 @@ def _units(sides: tuple[Selection, Selection], emit: Listener) -> tuple[list[lis
             raise unknown("API", name, [unit.api.name for unit in everything])
         named += found
     install([unit.backend for unit in everything], emit)
+    name_devices(everything, emit)
     return [[unit for unit in own if unit.api.name in named or not _is_mere_overload(unit)] for own in units], named
 
 

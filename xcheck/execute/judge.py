@@ -15,6 +15,7 @@ from xcheck.spec.dtypes import Array
 from xcheck.subject.failure import Failure
 from xcheck.subject.protocol import Subject
 from xcheck.worker.calls import MissingOutput, StrayWrite
+from xcheck.worker.exports import CannotConvert
 from xcheck.worker.messages import OPERANDS_FAILED, REJECTED, SKIPPED, Error, Group
 
 _NO_MEMORY = re.compile("MemoryError|ResourceExhausted|RESOURCE_EXHAUSTED|bad_alloc|allocate|out of memory", re.I)
@@ -27,6 +28,7 @@ class Verdict:
     failures: dict[int, Failure] = field(default_factory=dict)
     refusals: dict[int, str] = field(default_factory=dict)  # acceptable errors, by the phase that they came in
     unchecked: set[int] = field(default_factory=set)  # nothing was there to check
+    unconverted: str = ""  # why no model could be made of them, if that is so
     unbuilt: str = ""  # the error, if the operands of some rows could not be made
 
     def fail(self, rows: list[int], failure: Failure) -> None:
@@ -52,7 +54,8 @@ class Judge:
             rows, error = group["rows"], group["error"]
             if error and error[0] == SKIPPED:
                 verdict.unchecked.update(rows)
-            elif error and error[0] == REJECTED:
+            elif error and (error[0] == REJECTED or error[1] == CannotConvert.__name__):
+                verdict.unconverted = " ".join(error[2].split()) * (error[0] != REJECTED)
                 verdict.refusals |= dict.fromkeys(rows, REJECTED)
                 verdict.unchecked.update(rows)
             elif error and (error[0] == OPERANDS_FAILED or (batch.huge and _NO_MEMORY.search(_message(error)))):

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import chain, groupby
 
 from xcheck.backends.process import Death
 from xcheck.backends.requests import outputs_of
+from xcheck.errors import BackendError
 from xcheck.execute.runner import Runner
 from xcheck.oracle.comparison import equal, identical
 from xcheck.results.schema import Observation, Sample
@@ -109,3 +111,11 @@ def _names(probe: Probe, actual: Array) -> list[str]:
     same = identical if probe.signed_zeros else equal
     fitting = [name for name, one in probe.outcomes.items() if one.shape == actual.shape and same(one, actual).all()]
     return fitting or [GARBAGE]
+
+
+def observe_on_cpu(runner: Runner) -> list[Observation]:
+    """For the same API, to tell what another device does differently. Nothing if the backend has no CPU."""
+    if runner.unit.api.applies(runner.version, "cpu"):
+        with suppress(BackendError), Runner(replace(runner.unit, device="cpu"), runner.host) as on_cpu:
+            return observe(on_cpu, chain(on_cpu.subject.other_probes(), on_cpu.subject.index_probes()))
+    return []

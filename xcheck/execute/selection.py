@@ -8,11 +8,11 @@ from typing import Literal
 from xcheck.backends.backend import Backend, resolve
 from xcheck.backends.catalogue import usable_dialects
 from xcheck.backends.dialect import Api, Dialect, Mode
-from xcheck.backends.process import devices_of
+from xcheck.backends.process import device_name, devices_of
 from xcheck.derived.catalogue import all_op_names
 from xcheck.errors import BackendError, UsageError, unknown
 from xcheck.execute.unit import Unit
-from xcheck.results.events import Installing, Listener
+from xcheck.results.events import Installing, Listener, Named
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,16 @@ def install(backends: Sequence[Backend], emit: Listener) -> None:
             backend.install(partial(lambda label, line: emit(Installing(label, line)), backend.label))
 
 
+def name_device(unit: Unit, emit: Listener) -> None:
+    if name := device_name(unit.backend, unit.device):
+        emit(Named(f"{unit.backend.label} on {unit.device}", name))
+
+
+def name_devices(units: Sequence[Unit], emit: Listener) -> None:
+    for unit in {(unit.backend, unit.device): unit for unit in units}.values():
+        name_device(unit, emit)
+
+
 def chosen_apis(selection: Selection) -> dict[Backend, list[tuple[Api, Mode]]]:
     """This checks the names, and is quick: nothing is installed or started."""
     backends = chosen_backends(selection)
@@ -79,13 +89,15 @@ def select_units(selection: Selection, emit: Listener, installed: bool = True) -
     wanted = chosen_apis(selection)
     if installed or selection.device == "all":
         install(list(wanted), emit)
-    return [
+    units = [
         Unit(backend, api, device, mode)
         for backend in wanted
         for device in (devices_of(backend) if selection.device == "all" else [selection.device])
         for api, mode in wanted[backend]
         if api.applies(None, device, mode)
     ]
+    name_devices(units if installed else [], emit)
+    return units
 
 
 def _check_names(selection: Selection, dialects: list[Dialect]) -> None:

@@ -118,7 +118,7 @@ class PortTarget:
             if ruling.status != "not_run":
                 failure = runner.judge.verdict_on(case.batch, reply, ruling).failures.get(0)
         runner.restart_worker()  # an unspecified input, or a bug, may have damaged the process
-        known = KnownBugs(runner, shipped_baselines())
+        known = KnownBugs(runner, shipped_baselines([runner.unit.backend.dialect]))
         if failure is None:
             attempt.nearby = known.entry_near(features)
         else:

@@ -35,6 +35,7 @@ class Language:
     spellings: Mapping[str, str]  # an empty one means that it cannot say the step
     mutable: bool  # if not, a write gives a new array, which takes over the old one's name
     dynamic: bool  # whether shapes can be dynamic
+    returns_writes: bool = False  # whether an operand that is written to must be returned, for the write to be seen
 
     @cached_property
     def templates(self) -> dict[str, str]:

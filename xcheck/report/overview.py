@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from xcheck.report.text import SettingNames, in_op_order, plural, shortfall_texts
+from xcheck.report.text import SettingNames, in_op_order, plural, setting_text, shortfall_texts
 from xcheck.results.schema import Finding, Report, Result, with_duplicates
 
 _MOST_SHORTFALLS = 5
@@ -84,3 +84,30 @@ def conclusion_of(report: Report) -> Conclusion:
 def conclusion_text(report: Report) -> str:
     conclusion = conclusion_of(report)
     return f"{conclusion.headline}. {conclusion.detail}"
+
+
+def device_differences(report: Report) -> list[str]:
+    """A line for each class of input that an API treats otherwise than it does on the CPU."""
+    lines = []
+    for result in report.results:
+        on_cpu = {one.topic: one.behaviour for one in result.on_cpu}
+        differing: dict[tuple[str, str], list[str]] = {}
+        for seen in result.observations:
+            if on_cpu.get(seen.topic, seen.behaviour) != seen.behaviour:
+                differing.setdefault((on_cpu[seen.topic], seen.behaviour), []).append(seen.topic)
+        for (there, here), topics in differing.items():
+            lines.append(f"{result.api}, {'; '.join(topics)}: {there} on cpu, but {here} on {result.device}")
+    return lines
+
+
+def notes_of(report: Report) -> list[str]:
+    """What a reader must know beside the findings: which devices these really were, and what had no model."""
+    notes = [f"{place}: {name}" for place, name in report.devices.items()]
+    by_setting: dict[str, dict[str, int]] = {}
+    for result in report.results:
+        if result.unconverted:
+            by_setting.setdefault(setting_text(result), {})[result.api] = sum(result.unconverted.values())
+    for setting, counts in by_setting.items():
+        apis = ", ".join(f"{api} ({count:,})" for api, count in counts.items())
+        notes.append(f"{setting} cannot convert {plural(sum(counts.values()), 'case')}: {apis}")
+    return notes

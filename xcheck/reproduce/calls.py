@@ -35,20 +35,21 @@ def _function(call: Call, unit: Unit) -> _Function:
     keywords = [f"{name}={value!r}" for name, value in call["keywords"].items() if name in named]
     arguments = [one if isinstance(one, str) else f"np.s_[{key_text(one)}]" for one in call["arguments"]]
     lines, function = ([*call["source"].splitlines(), ""], FUNCTION) if call["source"] else ([], unit.api.call)
-    if unit.mode == "eager":
+    transform = "converted" if unit.backend.dialect.file.converts else unit.mode
+    if transform == "eager":
         return _Function(lines, function, arguments, keywords)
     operands = operands_of(call)
     if not call["source"]:
         function = f"lambda {', '.join(operands)}: {function}({', '.join(arguments + keywords)})"
     options = [f"{name}={value!r}" for name, value in (unit.api.compile_options | call["compile_options"]).items()]
     options = [repr(tuple(map(call["mapped"].get, operands)))] if unit.mode == "vmap" else options
-    return _Function([*lines, f"function = {unit.mode}({', '.join([function, *options])})"], "function", operands, [])
+    return _Function([*lines, f"function = {transform}({', '.join([function, *options])})"], "function", operands, [])
 
 
 def set_up_lines(case: Case, runner: Runner, bands: bool = False) -> list[str]:
     """All that comes before the call that is checked."""
     unit = runner.unit
-    lines = [f"prepare({unit.device!r})"] if defines(unit.backend.adapter, "prepare") else []
+    lines = [f"prepare({unit.device!r})"] if defines(unit.backend.files, "prepare") else []
     lines += [f"{unit.api.setup}()"] if unit.api.setup else []
     lines += _function(runner.subject.call(case.batch), unit).definition
     if earlier := runner.subject.earlier_call(case.batch):
@@ -94,7 +95,7 @@ def call_lines(case: Case, runner: Runner, phase: str, output: str) -> CallLines
 
 
 def _parameters(unit: Unit) -> list[str]:
-    for statement in quote(unit.backend.adapter, [unit.api.call]):
+    for statement in quote(unit.backend.files, [unit.api.call]):
         match ast.parse(statement).body[0]:
             case ast.FunctionDef(name=unit.api.call, args=arguments):
                 return [argument.arg for argument in arguments.args + arguments.kwonlyargs]

@@ -62,7 +62,7 @@ def reproducer(diagnosis: Diagnosis, finding: Finding, runner: Runner) -> str:
         hang = failure.symptom == "hang"
         seconds = _HANG_SECONDS if hang and unit.mode == "eager" else 300
         calls = 2 * max(_CALLS_OF_A_RACE if diagnosis.races else REPEATS, min(diagnosis.runs, _MOST_CALLS))
-        restore = ["after_fork()"] if defines(unit.backend.adapter, "after_fork") else []
+        restore = ["after_fork()"] if defines(unit.backend.files, "after_fork") else []
         main = "def main():\n" + indent("\n".join(restore + (body if hang else _loop(calls, body))), "    ")
         start = "fork" if runner.host.can_fork_for(unit.device) else "spawn"
         seconds += _IMPORT_SECONDS if start == "spawn" else 0
@@ -84,12 +84,12 @@ def _preamble(text: str, case: Case, unit: Unit) -> str:
     """The imports and the functions that `text` needs."""
     used = {node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)}
     used -= {*case.operands, *(step.result for step in case.program.steps), *case.program.results}
-    adapter = unit.backend.adapter
+    adapter = unit.backend.files
     statements = [
         f"import {name}" for name in ("base64", "ctypes", "multiprocessing", "signal", "sys", "zlib") if name in used
     ]
-    statements += ["import numpy as np", *quote(adapter, used), *quote(Path(views.__file__), used)]
-    statements += quote(Path(memory.__file__), used) if used & {"Guarded", "Spread"} else []
+    statements += ["import numpy as np", *quote(adapter, used), *quote((Path(views.__file__),), used)]
+    statements += quote((Path(memory.__file__),), used) if used & {"Guarded", "Spread"} else []
     statements += [f"import {name}" for name in unit.backend.imports]
     statements += _own_function(unit)
     blocks = dict.fromkeys(statements)
@@ -127,7 +127,7 @@ def _call_and_check(diagnosis: Diagnosis, case: Case, runner: Runner) -> list[st
     failure, ruling = diagnosis.failure, diagnosis.ruling
     phase = case.derivative or "forward" if failure.symptom == "mutation" or failure.lethal else failure.phase
     forward, backward = call_lines(case, runner, phase, failure.output)
-    if failure.loses_device and defines(runner.unit.backend.adapter, "synchronize"):
+    if failure.loses_device and defines(runner.unit.backend.files, "synchronize"):
         first = next(iter(case.operands))
         (backward or forward).append(f"synchronize({first})  # reading an empty result does not wait for the kernel")
     call = forward + backward

@@ -28,9 +28,22 @@ class _Unannotate(ast.NodeTransformer):
 
 
 @cache
-def _statements(path: Path) -> list[ast.stmt]:
-    module = _Unannotate().visit(ast.parse(path.read_bytes()))
-    return list(module.body[ast.get_docstring(module) is not None :])
+def _statements(files: tuple[Path, ...]) -> list[ast.stmt]:
+    """Of files that are run in one namespace. What a later one defines again is left out, unless that builds on it."""
+    statements: list[ast.stmt] = []
+    for path in files:
+        module = _Unannotate().visit(ast.parse(path.read_bytes()))
+        own = [one for one in module.body[ast.get_docstring(module) is not None :] if not _is_for_types(one)]
+        replaced = set[str]().union(*(_defined(one) for one in own if isinstance(one, ast.FunctionDef | ast.Assign)))
+        replaced.difference_update(*(_used(one) for one in own if not isinstance(one, ast.FunctionDef)))
+        statements = [
+            one for one in statements if not isinstance(one, ast.FunctionDef) or one.name not in replaced
+        ] + own
+    return statements
+
+
+def _is_for_types(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and ast.unparse(statement.test) == "TYPE_CHECKING"
 
 
 def _defined(statement: ast.stmt) -> set[str]:
@@ -47,13 +60,13 @@ def _used(statement: ast.AST) -> set[str]:
     return names - {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
 
 
-def defines(path: Path, name: str) -> bool:
-    return any(name in _defined(statement) for statement in _statements(path))
+def defines(files: tuple[Path, ...], name: str) -> bool:
+    return any(name in _defined(statement) for statement in _statements(files))
 
 
-def quote(path: Path, names: Iterable[str]) -> list[str]:
-    """The statements of a file that these names need, with its set-up statements, in the file's order."""
-    statements = _statements(path)
+def quote(files: tuple[Path, ...], names: Iterable[str]) -> list[str]:
+    """The statements that these names need, with those that set things up, in their order."""
+    statements = _statements(files)
     needed = set(names)
     while True:
         chosen = [one for one in statements if not _defined(one) or _defined(one) & needed]

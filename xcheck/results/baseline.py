@@ -1,5 +1,6 @@
 """Files of accepted findings: the user's baseline, and the ones shipped in specs/known/."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -10,7 +11,8 @@ from unicodedata import normalize
 
 import msgspec
 
-from xcheck.backends.dialect import Mode, device_kind, dialect_names
+from xcheck.backends.dialect import Dialect, Mode, device_kind
+from xcheck.backends.loading import dialect_names
 from xcheck.errors import UsageError, unknown
 from xcheck.results.identity import Scope, written_scope
 from xcheck.results.schema import Finding, KnownExample, Phase, Result, Searched, Stale, Symptom, with_duplicates
@@ -19,6 +21,7 @@ from xcheck.spec.conditions import Condition
 from xcheck.spec.files import SPECS, T, blaming, read_toml, write_whole
 
 FORMAT = 1
+ANY_DEVICE = "*"
 _CASES_TO_CLEAR = 30  # that must pass inside a trigger before its entry is said to be stale
 
 
@@ -74,7 +77,7 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
         return (
             self.backend in (None, place.backend)
             and (place.api in self.apis or place.like in self.apis)
-            and device_kind(place.device) in self.devices
+            and (self.device == ANY_DEVICE or device_kind(place.device) in self.devices)
             and place.mode in self.modes
             and self.test in (None, place.test)
             and self.where in (None, place.where)
@@ -150,8 +153,25 @@ def read_baseline(path: Path, missing_ok: bool = False) -> Baseline:
 
 
 @cache
-def shipped_baselines() -> tuple[Baseline, ...]:
+def _built_in_baselines() -> tuple[Baseline, ...]:
     return tuple(map(read_baseline, sorted((SPECS / "known").glob("*.toml"))))
+
+
+def shipped_baselines(dialects: Iterable[Dialect] = ()) -> list[Baseline]:
+    """xcheck's own, and for each of these dialects those that it ships or inherits."""
+    baselines = list(_built_in_baselines())
+    for dialect in {(one.name, one.folder): one for one in dialects}.values():
+        if (path := dialect.folder / "known.toml").is_file():
+            own = [msgspec.structs.replace(entry, backend=dialect.name) for entry in read_baseline(path).entries]
+            baselines.append(Baseline(path, own))
+        for baseline in _built_in_baselines() if dialect.bases else ():
+            # Its example must still fail in the same way, so an entry is safe on any device.
+            changes = {"backend": dialect.name, "device": ANY_DEVICE, "stage": ""}
+            inherited = [
+                msgspec.structs.replace(one, **changes) for one in baseline.entries if one.backend in dialect.bases
+            ]
+            baselines += [Baseline(baseline.path, inherited)] * bool(inherited)
+    return baselines
 
 
 def update_baseline(baseline: Baseline, results: list[Result], findings: list[Finding]) -> tuple[int, int]:

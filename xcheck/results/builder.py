@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from xcheck.results.baseline import Baseline
-from xcheck.results.events import Agreed, Counted, Event, Found
+from xcheck.results.events import Agreed, Counted, Event, Found, Named
 from xcheck.results.identity import deduplicated
 from xcheck.results.schema import Finding, Report, Result
 from xcheck.spec.files import SPECS, read_toml
@@ -48,10 +48,13 @@ class ReportBuilder:
         self.order = {key: position for position, key in enumerate(unit_keys)}
         self.results = {key_of(result): result for result in report.results}
         self.findings = {_finding_key(finding): finding for finding in report.findings}
+        self.devices = dict(report.devices)
         self.started = time.perf_counter()
 
     def __call__(self, event: Event) -> None:
         match event:
+            case Named(place, name):
+                self.devices[place] = name
             case Counted(unit, result):
                 self.results[unit] = result
             case Found(_, finding, _):
@@ -69,6 +72,7 @@ class ReportBuilder:
             self.start,
             complete=complete,
             seconds=self.start.seconds + time.perf_counter() - self.started,
+            devices=self.devices,
             results=results,
             findings=deduplicated(findings),
             stale=stale if complete else [],

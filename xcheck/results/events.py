@@ -15,6 +15,14 @@ class Installing:
 
 
 @dataclass(frozen=True)
+class Named:
+    """What a device really is."""
+
+    place: str  # BACKEND on DEVICE
+    name: str
+
+
+@dataclass(frozen=True)
 class Planned:
     units: int
 
@@ -51,5 +59,5 @@ class Agreed:
     api: str
 
 
-Event: TypeAlias = Installing | Planned | Counted | Sighted | Found | Agreed
+Event: TypeAlias = Installing | Named | Planned | Counted | Sighted | Found | Agreed
 Listener: TypeAlias = Callable[[Event], None]

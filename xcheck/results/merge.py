@@ -24,6 +24,7 @@ def combined(reports: list[Report]) -> Report:
         seconds=sum(report.seconds for report in reports),
         results=sorted(results, key=lambda result: backends.index(result.label)),
         findings=deduplicated([finding for report in reports for finding in report.findings]),
+        devices={place: name for report in reports for place, name in report.devices.items()},
         stale=[stale for report in reports for stale in report.stale],
         timings=[timing for report in reports for timing in report.timings],
     )

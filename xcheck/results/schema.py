@@ -87,11 +87,13 @@ class Result(Searched, kw_only=True):
     failures: int = 0  # failing cases, however few their causes
     unconfirmed: int = 0  # failures that no fresh process showed again
     refused: dict[str, int] = {}  # acceptable errors, by what was refused
+    unconverted: dict[str, int] = {}  # cases that the exporter refused, by its message
     features: dict[str, int] = {}
     unreached: list[str] = []
     # A sample of the cases that passed: for each feature, a bit mask of those that had it.
     passed: dict[str, Annotated[str, msgspec.Meta(pattern="^[0-9a-f]+$")]] = {}
     observations: list[Observation] = []
+    on_cpu: list[Observation] = []  # the same probes there, if this is another device
     cleared: dict[str, int] = {}  # for the trigger of each known entry, the cases inside it that passed
 
 
@@ -178,6 +180,7 @@ class Report(msgspec.Struct, kw_only=True):
     seconds: float = 0
     settings: dict[str, Any] = {}
     machine: dict[str, str] = {}
+    devices: dict[str, str] = {}  # what each really is, by `BACKEND on DEVICE`, where the adapter can tell
     results: list[Result] = []
     findings: list[Finding] = []
     stale: list[Stale] = []

@@ -48,6 +48,10 @@ class Evidence:
                     missed = verdict.unchecked | verdict.refusals.keys() if wanted == GRADIENT else verdict.unchecked
                     self.compared[wanted] += len(draw.batch) - len(missed)
 
+    @property
+    def compared_any(self) -> bool:
+        return self.compared[ANY_CASE] > 0
+
     def shortfall(self) -> str:
         """Empty if a pass would mean something."""
         cause = "This machine or framework lacks the memory" if self._is_huge else "Operands could not be made"

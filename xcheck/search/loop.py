@@ -12,8 +12,9 @@ import msgspec
 from xcheck.backends.dialect import Api
 from xcheck.execute.judge import Verdict
 from xcheck.execute.packing import run_packed, windows
-from xcheck.execute.probing import observe
+from xcheck.execute.probing import observe, observe_on_cpu
 from xcheck.execute.runner import Runner
+from xcheck.execute.selection import name_device
 from xcheck.execute.unit import Unit
 from xcheck.reproduce.script import reproducer
 from xcheck.results.baseline import Baseline, Entry
@@ -35,6 +36,7 @@ from xcheck.subject.huge import HugeStream
 from xcheck.subject.protocol import CaseStream, Draw
 from xcheck.triage.confirm import Triage
 from xcheck.triage.diagnosis import Diagnosis
+from xcheck.triage.examples import pattern_of
 from xcheck.triage.finding import describe, id_of, place_of
 from xcheck.triage.known import KnownBugs
 from xcheck.triage.stage import EAGER, compiler_stage, eager_failure, eager_runner
@@ -116,6 +118,8 @@ class Search:
         if self.job.size == "huge" and not self.runner.subject.has_huge_cases:
             result.skipped = "has no huge cases"
         elif api.applies(self.runner.version, self.unit.device):
+            if not self.unit.own:
+                name_device(self.unit, self.emit)
             audit = Audit(self.runner, self.known)
             with self.runner.listening(audit.note):
                 with self._off_the_clock():
@@ -127,7 +131,8 @@ class Search:
             self.tracker.close(result.cases)
             self._follow_up(audit)
             result.unconfirmed = sum(one.shown for one in self.tracker.unconfirmed)
-            result.shortfall = "" if self.job.budget.cases == 0 else self.evidence.shortfall()
+            is_excused = self.job.budget.cases == 0 or (result.unconverted and not self.evidence.compared_any)
+            result.shortfall = "" if is_excused else self.evidence.shortfall()
         else:
             result.skipped = f"needs {self.unit.backend.name}{api.versions}"
         result.seconds = time.perf_counter() - self.started
@@ -146,6 +151,8 @@ class Search:
             self.result.observations = observe(runner, probes)
             runner.subject.learn({one.topic: one.behaviour for one in self.result.observations})
         runner.restart_worker()  # some probes go out of bounds
+        if wanted and self.unit.device != "cpu" and not self.unit.own:
+            self.result.on_cpu = observe_on_cpu(runner)
 
     def _opening(self) -> Iterator[Draw]:
         """A plain case for each thing that a pass must rest on, so that no short search misses one by chance."""
@@ -223,7 +230,10 @@ class Search:
                 verdict = runner.run(draw.batch, draw.ruling)
         if runner.lost_device and not verdict.failures:
             self.steering.lost_device(draw)
-        if REJECTED in verdict.refusals.values():
+        if verdict.unconverted:
+            self.tally.unconverted(pattern_of(verdict.unconverted), len(verdict.refusals))
+            self.steering.unconverted(draw)
+        elif REJECTED in verdict.refusals.values():
             self.tally.refused("what the function rejects with assume", len(verdict.refusals))
         elif verdict.refusals:
             about = self.steering.refused(draw, next(iter(verdict.refusals.values())))

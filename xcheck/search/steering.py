@@ -7,7 +7,7 @@ from xcheck.search.throttle import SizeThrottle
 from xcheck.spec.conditions import Condition
 from xcheck.spec.dtypes import Shape
 from xcheck.spec.rng import Rng
-from xcheck.spec.vocabulary import CATEGORICAL, REDUCTIONS, with_kinds
+from xcheck.spec.vocabulary import CATEGORICAL, REDUCTIONS, STEPS, with_kinds
 from xcheck.subject.protocol import Draw
 
 # Inputs that are refused are tried with a chance of _FIRST_TRIES / (1 + refusals) ** _DECAY. The figures are
@@ -52,6 +52,11 @@ class Steering:
         is_check = about is ruling.about and not all(term <= CATEGORICAL for term in about.terms)
         self.back_off(Condition.of([*about.terms, *Condition.parse(narrower).terms]), is_check)
         return about
+
+    def unconverted(self, draw: Draw) -> None:
+        """Take note of a case that has no model. Most often an exporter lacks a form of a call, or a dtype."""
+        if draw.features[0].isdisjoint(STEPS):
+            self.back_off(Condition.parse(sorted(draw.features[0] & CATEGORICAL)))
 
     def lost_device(self, draw: Draw) -> None:
         """Take note of a right error that cost a worker. One on a GPU takes as long to start as hundreds of cases."""

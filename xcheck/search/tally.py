@@ -12,7 +12,7 @@ from xcheck.spec.conditions import Condition
 from xcheck.spec.vocabulary import CATEGORICAL, HUGE, VOCABULARY, Features
 from xcheck.subject.protocol import Draw, Subject
 
-_MOST_PENDING = 4096
+_MOST_PENDING, _MOST_REASONS = 4096, 8
 
 
 def _identity(batch: Batch) -> int:
@@ -52,6 +52,11 @@ class Tally:
 
     def refused(self, what: str, cases: int) -> None:
         self.result.refused[what] = self.result.refused.get(what, 0) + cases
+
+    def unconverted(self, reason: str, cases: int) -> None:
+        reasons = self.result.unconverted
+        reason = reason if reason in reasons or len(reasons) < _MOST_REASONS else "other reasons"
+        reasons[reason] = reasons.get(reason, 0) + cases
 
     def close(self) -> None:
         self._settle()

@@ -35,7 +35,8 @@ def unit_for_op(
 ) -> Unit:
     spec = find_op(op)
     if not isinstance(spec, Op):
-        raise UsageError(f"check takes an op that a formula defines. For {spec.name}, give it a reference= instead.")
+        advice = "give a reference=, or use xcheck.strategies.cases"
+        raise UsageError(f"check takes an op that a formula defines. For {spec.name}, {advice}.")
     model = find_api(like) if like else None
     if model and (theirs := model[0].op_of(model[1])) != spec:
         raise UsageError(f"{like} is {theirs.name} in the spec, not {spec.name}")

@@ -81,4 +81,4 @@ def _dialect(base: Dialect, name: str, hosting: Hosting, insists: Any) -> Dialec
     cases = min(_CASES, pace.cases // pace.batches_per_shape * (1 if pace.shapes_are_cheap else 4))
     pace = msgspec.structs.replace(pace, cases=cases, pack=1)
     api = Api(name=name, call=CALL, op=REFERENCE, source="its reference", insists=insists, pace={hosting.mode: pace})
-    return Dialect(base.name, base.adapter, base.folder, msgspec.structs.replace(base.file, rules=[]), {name: api})
+    return replace(base, file=msgspec.structs.replace(base.file, rules=[]), apis={name: api})

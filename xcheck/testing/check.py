@@ -26,7 +26,6 @@ from xcheck.spec.casefile import StoredCase
 from xcheck.spec.files import blaming, read_json
 from xcheck.spec.rng import Rng
 from xcheck.spec.vocabulary import Size
-from xcheck.subject.protocol import Subject
 from xcheck.testing.by_op import unit_for_op
 from xcheck.testing.by_reference import unit_for_reference
 from xcheck.testing.context import Context
@@ -139,7 +138,7 @@ def _search(
     (job,) = search_jobs([unit], Effort(config.seed, config.cases, config.time, config.size), baselines)
     job = replace(job, first=context.earlier_failures(unit, runner.subject), most_bugs=_MOST_BUGS)
     if replay is not None:
-        job = replace(job, first=(_case_to_replay(replay, runner.subject),), budget=Budget(cases=0))
+        job = replace(job, first=(_case_to_replay(replay, runner),), budget=Budget(cases=0))
     log = UnitLog(config.seed, baselines)
     if warms_up and (draw := runner.subject.stream("all", Rng(), Steering(Rng())).plain(frozenset())):
         runner.warm_up(draw.batch)
@@ -165,13 +164,16 @@ def current_context() -> Context:
     return TestContext(state.RUNNING[-1])
 
 
-def _case_to_replay(replay: str | os.PathLike[str], subject: Subject) -> Case:
-    if isinstance(replay, str) and replay.lstrip().startswith("{"):
+def _case_to_replay(replay: str | os.PathLike[str], runner: Runner) -> Case:
+    if is_text := isinstance(replay, str) and replay.lstrip().startswith("{"):
         with blaming("replay"):
-            return subject.load(msgspec.json.decode(replay, type=StoredCase), Path.cwd())
-    stored = read_json(Path(replay), StoredCase)
-    with blaming(replay):
-        return subject.load(stored, Path(replay).parent)
+            stored = msgspec.json.decode(str(replay), type=StoredCase)
+    else:
+        stored = read_json(Path(replay), StoredCase)
+    with blaming("replay" if is_text else replay):
+        if Path(stored.op).stem != runner.unit.op_name:
+            raise UsageError(f"it is a case of {stored.op}, not of {runner.unit.op_name}")
+        return runner.subject.load(stored, Path.cwd() if is_text else Path(replay).parent)
 
 
 def _how_to_replay(finding: Finding, seed: int) -> str:

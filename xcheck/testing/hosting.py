@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 
 from xcheck.backends.backend import Backend, resolve
-from xcheck.backends.dialect import Dialect, Mode, load_dialect
+from xcheck.backends.dialect import Dialect, Mode
+from xcheck.backends.loading import load_dialect
 from xcheck.backends.process import Host, host_for
 from xcheck.errors import unknown
 from xcheck.execute.unit import OwnFunction, Unit

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast, get_args
 
 import msgspec
@@ -109,7 +109,7 @@ class Narrowing:
         # What a compiler does to every function, it does to this one too.
         of_compiler = [rule for rule in base.file.rules if rule.apis == ("*",) and rule.modes == ["compiled"]]
         file = msgspec.structs.replace(base.file, rules=[*of_compiler, *self._rules()], **dtypes)
-        return Dialect(base.name, base.adapter, base.folder, file, {name: api})
+        return replace(base, file=file, apis={name: api})
 
     def _variants(self) -> list[Attrs]:
         op = self.op

@@ -31,7 +31,8 @@ class NativeApis(pytest.Collector):
             selection = Selection(run.getoption("xcheck"), (), (), config.device, config.mode, imports, searches=True)
             units = select_units(selection, lambda event: None, installed=False)
             effort = Effort(config.seed, config.cases, config.time, config.size)
-            jobs = search_jobs(units, effort, context.baselines(config, shipped=True))
+            dialects = [unit.backend.dialect for unit in units]
+            jobs = search_jobs(units, effort, context.baselines(config, shipped=True, dialects=dialects))
         except XcheckError as error:
             raise pytest.UsageError(printable(f"xcheck: {error}", keep="\n")) from None
         collector = cls.from_parent(session, name="xcheck", nodeid="xcheck")

@@ -41,7 +41,11 @@ def example_of(diagnosis: Diagnosis) -> KnownExample:
 
 
 def message_pattern(failure: Failure) -> str:
-    wild = _VARYING.sub("*", " ".join(failure.message.split()))
+    return pattern_of(failure.message)
+
+
+def pattern_of(message: str) -> str:
+    wild = _VARYING.sub("*", " ".join(message.split()))
     return re.sub(r"\*[-*:,. ]*\*", "*", wild[:_LONGEST_PATTERN] + "*" * (len(wild) > _LONGEST_PATTERN))
 
 

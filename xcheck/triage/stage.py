@@ -5,10 +5,12 @@ from dataclasses import replace
 import msgspec
 
 from xcheck.backends.contract import Ruling
+from xcheck.execute.judge import Verdict
 from xcheck.execute.probing import learn_index_behaviours
 from xcheck.execute.runner import Runner
 from xcheck.spec.case import Case
 from xcheck.triage.diagnosis import Diagnosis
+from xcheck.triage.examples import message_pattern
 
 EAGER = "eager"
 
@@ -37,13 +39,18 @@ def eager_failure(diagnosis: Diagnosis, runner: Runner, eager: Runner) -> Case |
 def compiler_stage(diagnosis: Diagnosis, runner: Runner) -> str:
     """The first part of the compiler after which the case fails. Empty if that cannot be told."""
     unit, stages = runner.unit, runner.unit.backend.dialect.file.stages
-    if unit.mode != "compiled" or not stages or diagnosis.flaky:
+    converts = unit.backend.dialect.file.converts
+    if not (unit.mode == "compiled" or converts) or not stages or diagnosis.flaky:
         return ""
     for stage in stages[:-1]:
         api = msgspec.structs.replace(unit.api, compile_options=unit.api.compile_options | stage.options)
         with Runner(replace(unit, api=api), runner.host) as partial:
-            if _fails(diagnosis, partial, diagnosis.case, diagnosis.ruling):
-                return stage.name
+            verdict = partial.run_case(diagnosis.case, diagnosis.ruling)
+        alike = [failure for failure in verdict.failures.values() if failure.family == diagnosis.failure.family]
+        if converts and diagnosis.failure.symptom == "error":  # what stands in for the runtime has errors of its own
+            alike = [failure for failure in alike if message_pattern(failure) == message_pattern(diagnosis.failure)]
+        if alike or (converts and verdict != Verdict()):
+            return stage.name if alike else ""
     return stages[-1].name
 
 

@@ -67,10 +67,12 @@ class Adapter:
     copy: Callable[[Tensor], Tensor] = _hook("tensor")
     dense: Callable[[Tensor], Tensor] = _hook("gradient")
     devices: Callable[[], Sequence[str]] = _hook(default=lambda: ["cpu"])
+    device_name: Callable[[str], str | None] = _hook("device", default=_nothing)
     prepare: Callable[[str], None] = _hook("device", default=_nothing)
     check_device: Callable[[Tensor, str], None] = _hook("tensor", "device", default=_nothing)
     synchronize: Callable[[Tensor], object] = _hook("tensor", default=_nothing)
     compiled: Callable[..., Function] = _hook("function")
+    converted: Callable[..., Function] = _hook("function")
     vmap: Callable[[Function, tuple[int | None, ...]], Function] = _hook("function", "axes")
     prepare_compiler: Callable[[], None] = _hook(default=_nothing)
     set_threads: Callable[[int], None] = _hook("count", default=_nothing)
@@ -80,14 +82,19 @@ class Adapter:
 _PARAMETERS = {one.name: one.metadata["parameters"] for one in fields(Adapter) if one.metadata}
 
 
-def adapter_from(namespace: dict[str, Any], path: Path) -> Adapter:
-    """`namespace` is what running the file at `path` left."""
-    helpers = _imported_for_own_use(path)
+def adapter_from(namespace: dict[str, Any], files: Sequence[Path]) -> Adapter:
+    """`namespace` is what running these files left."""
+    path, helpers = files[-1], set[str]()
+    for file in files:
+        imported, defined = _imported_for_own_use(file)
+        helpers = helpers - defined | imported
     for name in helpers.intersection(_DERIVATIVE_HOOKS):  # to leave it out might skip every gradient in silence
         raise AdapterError(f"{path} imports and uses {name}, which is the name of a hook. Import it under another.")
     hooks = {name: namespace[name] for name in _PARAMETERS if name in namespace}
     hooks = {name: one for name, one in hooks.items() if name not in helpers or name in REQUIRED}
     hooks = {name: one for name, one in hooks.items() if not inspect.ismodule(one)}
+    if "converted" in hooks:  # a model has no derivatives, and is handed copies
+        hooks = {name: one for name, one in hooks.items() if name not in (*_DERIVATIVE_HOOKS, "share")}
     for name in _PARAMETERS:
         if name in hooks or name in REQUIRED:
             _check_hook(path, name, hooks.get(name))
@@ -111,12 +118,12 @@ def _check_hook(path: Path, name: str, hook: object) -> None:
         raise AdapterError(f"{path} has a {name} that cannot be called as {wanted}: {error}") from None
 
 
-def _imported_for_own_use(path: Path) -> set[str]:
-    """A name that is imported under another, or that the file never uses, can only be meant as a hook."""
+def _imported_for_own_use(path: Path) -> tuple[set[str], set[str]]:
+    """And what it defines. A name that is imported under another, or never used, can only be meant as a hook."""
     module = ast.parse(path.read_bytes())
     imports = [node for node in module.body if isinstance(node, ast.ImportFrom)]
     imported = {alias.name for node in imports for alias in node.names if not alias.asname}
     names = [node for node in ast.walk(module) if isinstance(node, ast.Name)]
     defined = {node.name for node in module.body if isinstance(node, ast.FunctionDef)}
     defined |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    return imported.intersection(node.id for node in names) - defined
+    return imported.intersection(node.id for node in names) - defined, defined

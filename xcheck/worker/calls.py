@@ -49,10 +49,12 @@ class Session:
     def __init__(self, adapter: Adapter, target: Target) -> None:
         self.adapter = adapter
         self.function = adapter.functions[target["call"]] if target["call"] else _needs_source
+        self.name = target["call"]
         self.device, self.mode, self.in_place = target["device"], target["mode"], target["in_place"]
         self.compile_options = target["compile_options"]
         keywords = target["keywords"]
         self.keywords = list(inspect.signature(self.function).parameters) if keywords is None else keywords
+        self.is_direct = self.mode == "eager" and "converted" not in adapter.hooks
         self.has_lost_device = False
         self._transformed: dict[str, Function] = {}
 
@@ -72,19 +74,19 @@ class Session:
 
     def bound(self, call: Call) -> Function:
         """The function in this session's mode. It takes what `arguments` gives."""
-        if self.mode == "eager" and not call["source"]:
+        if self.is_direct and not call["source"]:
             return partial(self.function, **self._named(call))
         source = source_of(call, self._named)
-        if self.mode == "eager":
+        if self.is_direct:
             return self._defined(source)
         options = {**self.compile_options, **call["compile_options"]}
         axes = tuple(map(call["mapped"].get, operands_of(call)))
         if (key := f"{source}{options}{axes}") not in self._transformed:
             function, adapter = self._defined(source), self.adapter
+            vars(function)["identity"] = self.name, source
+            transform = adapter.converted if "converted" in adapter.hooks else adapter.compiled
             is_mapped = self.mode == "vmap"
-            self._transformed[key] = (
-                adapter.vmap(function, axes) if is_mapped else adapter.compiled(function, **options)
-            )
+            self._transformed[key] = adapter.vmap(function, axes) if is_mapped else transform(function, **options)
         return self._transformed[key]
 
     def _named(self, call: Call) -> dict[str, Any]:
@@ -97,7 +99,7 @@ class Session:
         return cast(Function, namespace[ENTRY])
 
     def arguments(self, call: Call, tensors: dict[str, Tensor]) -> list[Any]:
-        if self.mode != "eager":
+        if not self.is_direct:
             return [tensors[name] for name in operands_of(call)]
         return [tensors[one] if isinstance(one, str) else _key(one, tensors) for one in call["arguments"]]
 

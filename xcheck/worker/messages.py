@@ -20,7 +20,7 @@ def in_pack(number: int, name: str) -> str:
 class Setup(TypedDict):
     """The first message to a fork server."""
 
-    adapter: str
+    adapter: tuple[str, ...]  # its files, which are run in this order in one namespace
     imports: tuple[str, ...]
     sys_path: list[str] | None
 
@@ -116,7 +116,7 @@ class Times(TypedDict, total=False):
 
 
 class NamesRequest(TypedDict):
-    job: Literal["devices", "libraries"]
+    job: Literal["devices", "device_name", "libraries"]
 
 
 Request = Union[RunRequest, TimingRequest, NamesRequest]

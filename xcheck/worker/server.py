@@ -6,7 +6,6 @@ import contextlib
 import ctypes
 import gc
 import importlib
-import importlib.util
 import itertools
 import math
 import os
@@ -16,6 +15,7 @@ import signal
 import socket
 import sys
 import traceback
+import types
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,12 +23,13 @@ from typing import Any, NoReturn
 
 from .adapter import Adapter, AdapterError, adapter_from
 from .calls import Session
+from .exports import Exports
 from .jobs import answer
 from .memory import REACH
 from .messages import Description, Reply, RunRequest, Setup, Start, Target
 from .wire import receive, send, unpack
 
-_MODULE = "xcheck_adapter"
+_MODULE, _FILES = "xcheck_adapter", "__files__"
 _MALLOPT, _M_PERTURB = getattr(ctypes.CDLL(None), "mallopt", None), -6
 _CRASH_SIGNALS = {signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL}
 
@@ -70,10 +71,13 @@ def serve_alone(descriptor: int) -> NoReturn:
 def load(setup: Setup) -> Adapter:
     if setup["sys_path"] is not None:
         sys.path[:] = setup["sys_path"]
-    spec = importlib.util.spec_from_file_location(_MODULE, setup["adapter"])
-    assert spec is not None and spec.loader is not None
-    sys.modules[_MODULE] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[_MODULE])
+    adapter = sys.modules[_MODULE] = types.ModuleType(_MODULE)
+    vars(adapter)[_FILES] = tuple(map(Path, setup["adapter"]))
+    for path in vars(adapter)[_FILES]:
+        adapter.__file__ = str(path)
+        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(adapter))
+    if "converted" in vars(adapter):
+        vars(adapter)["export"] = Exports(vars(adapter)["export"])
     for module in setup["imports"]:
         importlib.import_module(module)
     return with_additions({})
@@ -83,7 +87,7 @@ def with_additions(functions: dict[str, Any]) -> Adapter:
     """The adapter that was loaded last, with a user's own function in it, and perhaps their conversions."""
     module = sys.modules[_MODULE]
     vars(module).update(functions)
-    return adapter_from(vars(module), Path(str(module.__file__)))
+    return adapter_from(vars(module), vars(module)[_FILES])
 
 
 def _preload(modules: Sequence[str]) -> None:
@@ -200,7 +204,7 @@ def open_session(adapter: Adapter, target: Target) -> Session:
         session.touch_device()
     except Exception as error:
         raise NoDevice(f"{type(error).__name__}: {error}") from error
-    if target["mode"] == "compiled":
+    if target["mode"] == "compiled" or "converted" in adapter.hooks:
         adapter.prepare_compiler()
     if target["setup"]:
         adapter.functions[target["setup"]]()

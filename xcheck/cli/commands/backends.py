@@ -8,7 +8,7 @@ from rich.table import Table
 
 from xcheck.backends import environments
 from xcheck.backends.backend import resolve
-from xcheck.backends.dialect import dialect_names, load_dialect
+from xcheck.backends.loading import dialect_names, load_dialect
 from xcheck.backends.process import close_hosts, devices_of, host_for
 from xcheck.cli import options
 from xcheck.errors import XcheckError, unknown

@@ -61,6 +61,7 @@ def run_bench(cases: tuple[Path, ...], asked: dict[str, Any], out: Path | None, 
         with progress:
             try:
                 units = select_units(selection, progress)
+                report.devices = progress.devices
                 close_hosts()
                 start = time.perf_counter()
                 bench.run(units)

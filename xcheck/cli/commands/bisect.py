@@ -9,7 +9,7 @@ import click
 from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
-from xcheck.backends.dialect import load_dialect
+from xcheck.backends.loading import load_dialect
 from xcheck.cli import options
 from xcheck.derived.any_case import load_case
 from xcheck.errors import UsageError, XcheckError

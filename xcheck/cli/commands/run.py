@@ -108,7 +108,7 @@ class CampaignCommand:
         baseline = self.config.baseline and str(Path(self.config.baseline).absolute())
         self.settings |= {"strict": self.config.strict, "baseline": baseline, "update_baseline": update}
         self.baseline = self._own_baseline()
-        self.baselines = [*filter(None, [self.baseline]), *shipped_baselines()]
+        self.baselines = [*filter(None, [self.baseline])]
 
     def _own_baseline(self) -> Baseline | None:
         if self.config.baseline is None:
@@ -120,6 +120,7 @@ class CampaignCommand:
         names = settings["backends"], settings["ops"], settings["apis"]
         selection = Selection(*names, config.device, config.mode, tuple(settings["imports"]), searches=True)
         chosen = chosen_apis(selection)
+        self.baselines += shipped_baselines(backend.dialect for backend in chosen)
         if not selection.backends:
             _say_what_is_missing([backend.name for backend in chosen])
             settings["backends"] = [backend.label for backend in chosen]

@@ -41,6 +41,7 @@ def _bug_report(finding: Finding, report: Report) -> str:
         "Rate": rate_text(finding),
         "Already known": known_text(finding),
         "Version": f"{finding.backend} {finding.version}, on {finding.device} in {finding.mode} mode",
+        "Device": report.devices.get(f"{finding.label} on {finding.device}", ""),
         "Platform": report.machine.get("platform", ""),
         "Found by": f"xcheck {report.xcheck}, finding {finding.id}",
     }

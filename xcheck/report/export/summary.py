@@ -3,7 +3,7 @@
 from xcheck.report.charts import charts_of
 from xcheck.report.export.markdown import escaped, fenced, table
 from xcheck.report.finding_text import finding_text
-from xcheck.report.overview import Cell, conclusion_of, matrix
+from xcheck.report.overview import Cell, conclusion_of, device_differences, matrix, notes_of
 from xcheck.report.text import SettingNames, count_text, duration_text, plural, setting_text, stale_text
 from xcheck.results.schema import Finding, Report
 from xcheck.results.wording import headline
@@ -16,6 +16,9 @@ def job_summary(report: Report) -> str:
     verdict = conclusion_of(report)
     new, known = ([finding for finding in report.findings if finding.known == state] for state in (False, True))
     parts = [f"## xcheck: {escaped(verdict.headline)}", escaped(verdict.detail), _matrix(report)]
+    parts += map(escaped, notes_of(report))
+    if differences := device_differences(report):
+        parts += ["### Against the CPU", "\n".join(f"- {escaped(line)}" for line in differences[:_MOST_LISTED])]
     if new:
         parts.append("### New findings")
         for finding in new[:_MOST_DETAILED]:

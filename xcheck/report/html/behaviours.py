@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from xcheck.report.text import SettingNames, in_op_order
 from xcheck.results.schema import Observation, Report, Result, Sample
 from xcheck.spec.probe import DTYPE_TOPICS, INDEX_TOPICS, LOSES_DEVICE
@@ -46,10 +48,11 @@ class BehaviourTable:
 
 
 def behaviour_table(report: Report) -> BehaviourTable:
-    observed = [result for result in report.results if result.observations]
+    on_cpu = [replace(one, device="cpu", observations=one.on_cpu) for one in report.results if one.on_cpu]
+    observed = [result for result in (*on_cpu, *report.results) if result.observations]
     rows: dict[str, dict[str, Row]] = {op: {} for op in in_op_order(result.op for result in observed)}
     dtypes: dict[str, dict[str, dict[str, Observation]]] = {}
-    name_of = SettingNames(report)
+    name_of = SettingNames(replace(report, results=observed))
     by_api = {(name_of(result), result.api): result for result in observed}
     for (setting, api), result in by_api.items():
         own = _unlike(result, by_api.get((setting, result.like or "")))

@@ -16,7 +16,7 @@ from xcheck.report.charts import charts_of
 from xcheck.report.finding_text import message_label
 from xcheck.report.grids import grids_of, wrong_cells_text
 from xcheck.report.html.behaviours import behaviour_table
-from xcheck.report.overview import conclusion_of, matrix
+from xcheck.report.overview import conclusion_of, matrix, notes_of
 from xcheck.results.schema import Report, Result
 from xcheck.results.wording import headline
 from xcheck.spec.probe import DTYPE_TOPICS
@@ -37,6 +37,7 @@ def html_page(report: Report) -> str:
         report=report,
         verdict=conclusion_of(report),
         matrix=matrix(report),
+        notes=notes_of(report),
         findings=list(zip(_anchors(report), report.findings, strict=True)),
         behaviours=behaviour_table(report),
         charts=charts_of(report.timings),

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from xcheck.errors import printable
 from xcheck.report.finding_text import finding_lines, finding_title, program_file
-from xcheck.report.overview import Cell, conclusion_of, conclusion_text, matrix
+from xcheck.report.overview import Cell, conclusion_of, conclusion_text, device_differences, matrix, notes_of
 from xcheck.report.text import count_text, stale_text, wrapped
 from xcheck.results.schema import Finding, Report
 
@@ -72,6 +72,13 @@ def show_report(console: Console, report: Report, folder: Path | None) -> None:
     for table in _matrix_tables(report, console.width):
         show(console, table)
         console.print()
+    if differences := device_differences(report):
+        console.print(plain("Against the CPU", "bold"))
+        for line in differences:
+            show_wrapped(console, "  ", line, hang=4)
+        console.print()
+    for note in notes_of(report):
+        show_wrapped(console, "", note, hang=2)
     for stale in report.stale:
         show_wrapped(console, "", stale_text(stale), "yellow", hang=2)
     style = {"new": "bold red", "ok": "bold green"}.get(conclusion_of(report).state, "bold")

@@ -11,7 +11,7 @@ from xcheck.errors import printable
 from xcheck.report.finding_text import finding_title
 from xcheck.report.terminal.console import plain
 from xcheck.report.text import setting_text
-from xcheck.results.events import Counted, Event, Found, Installing, Planned, Sighted
+from xcheck.results.events import Counted, Event, Found, Installing, Named, Planned, Sighted
 from xcheck.results.identity import same_cause
 from xcheck.results.schema import Finding
 
@@ -32,6 +32,7 @@ class LiveProgress:
             disable=not console.is_terminal,
         )
         self.task = self.bar.add_task("starting", total=None)
+        self.devices: dict[str, str] = {}
         self.cases: dict[str, int] = {}
         self.findings: list[Finding] = []
 
@@ -49,6 +50,9 @@ class LiveProgress:
                 if not line:
                     self.console.print(plain(f"Installing {label}; this is needed only once.", "dim"))
                 self.bar.update(self.task, description=printable(f"{label}: {line}"))
+            case Named(place, name) if place not in self.devices:
+                self.devices[place] = name
+                self.console.print(plain(f"{place}: {name}"), soft_wrap=True)
             case Planned(units):
                 self.bar.update(self.task, total=units, description="starting")
             case Counted(unit, result):

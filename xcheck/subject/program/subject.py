@@ -89,7 +89,7 @@ class ProgramSubject(Subject):
     def call(self, batch: Batch) -> Call:
         """Where a write gives a new array, the function returns the operands that it wrote to."""
         program, right, call = program_of(batch), answer(batch), call_of(batch, {})
-        if self.language.mutable:
+        if not self.language.returns_writes:
             call["results"], call["written"] = program.returned, right.written
         else:
             call["results"] = program.returned if batch.derivative else tuple(right.results)

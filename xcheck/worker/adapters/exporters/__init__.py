@@ -1,0 +1,1 @@
+"""Each turns a function of one framework into a model: `export(function, operands) -> bytes`."""

@@ -1,0 +1,32 @@
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import openvino
+import torch
+
+PRELOAD = ("openvino.frontend.pytorch.ts_decoder", "openvino.frontend.pytorch.fx_decoder")
+
+
+def exporter_version() -> str:
+    return f"{torch.__version__.partition('+')[0]}+openvino"
+
+
+def validate(model: bytes) -> None:
+    """OpenVINO checks a model as it makes it."""
+
+
+def export(function: Any, operands: Any) -> bytes:
+    class Model(torch.nn.Module):  # type: ignore[misc]
+        def forward(self, *tensors: Any) -> Any:
+            return function(*[tensor.clone() for tensor in tensors])  # a model cannot write to its inputs
+
+    shapes = [openvino.PartialShape(list(operand.shape)) for operand in operands]
+    model = openvino.convert_model(Model().eval(), example_input=tuple(operands), input=shapes)
+    for position, port in enumerate(model.inputs):
+        port.tensor.set_names({f"x{position}"})
+    with tempfile.TemporaryDirectory() as folder:
+        openvino.save_model(model, Path(folder, "model.xml"), compress_to_fp16=False)
+        return Path(folder, "model.xml").read_bytes() + b"\0" + Path(folder, "model.bin").read_bytes()
