@@ -32,11 +32,11 @@ def load(model: bytes, device: str) -> Any:
     parts = model.split(b"\0", 1) if model.startswith(b"<?xml") else [model]
     # By default it would compute float32 in a narrower dtype where the hardware has one.
     settings = {"INFERENCE_PRECISION_HINT": "f32"}
-    compiled = core().compile_model(core().read_model(*parts), device.upper().replace(":", "."), settings)
-    request = compiled.create_infer_request()
+    network = core().compile_model(core().read_model(*parts), device.upper().replace(":", "."), settings)
+    request = network.create_infer_request()
 
     def call(feeds: dict[str, Any]) -> list[Any]:
-        results = request.infer({port.any_name: feeds[port.any_name] for port in compiled.inputs})
-        return [np.array(results[port]) for port in compiled.outputs]
+        results = request.infer({name: feeds[name] for port in network.inputs for name in port.names if name in feeds})
+        return [np.array(results[port]) for port in network.outputs]
 
     return call
