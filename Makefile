@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 FRAMEWORKS := -b numpy -b torch -b tensorflow -b paddle -b mxnet
+LAVAPIPE := $(CURDIR)/.venvs/lavapipe
+GET_LAVAPIPE := micromamba create -q -y -p $(LAVAPIPE) -c conda-forge mesa-lavapipe=26.2.3
 
-.PHONY: demo test test-gpu lint docs reference
+.PHONY: demo test test-gpu lavapipe lint docs reference
 
 demo: $(BIN)/xcheck
 	$(BIN)/xcheck run $(FRAMEWORKS)
 
 test: $(BIN)/pytest
+	@test -d $(LAVAPIPE) || echo "The WebGPU tests need Vulkan's loader (Debian: libvulkan1) and lavapipe: $(GET_LAVAPIPE)"
 	$(BIN)/python -m compileall -q xcheck  # the tests start hundreds of processes, which may not write bytecode
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(PYTEST_ARGS)
 
@@ -15,6 +18,9 @@ test: $(BIN)/pytest
 test-gpu:
 	@$(PYTHON) -c 'import pytest, xcheck.cli.commands.run' || { echo "$(PYTHON) needs pytest and xcheck's dependencies. Install them, or name another: make test-gpu PYTHON=PATH/bin/python"; exit 2; }
 	PYTHONPATH="$(CURDIR)$${PYTHONPATH:+:$$PYTHONPATH}" $(PYTHON) -m pytest tests/gpu $(PYTEST_ARGS)
+
+lavapipe:
+	$(GET_LAVAPIPE)
 
 lint: $(BIN)/pytest
 	$(BIN)/ruff check

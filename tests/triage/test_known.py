@@ -6,13 +6,14 @@ import subprocess
 import sys
 import tomllib
 
+import msgspec
 import numpy as np
 import pytest
 
 import xcheck
 from xcheck.backends.loading import load_dialect
-from xcheck.results.baseline import Baseline, Entry, shipped_baselines
-from xcheck.results.schema import Result
+from xcheck.results.baseline import Baseline, Entry, read_baseline, shipped_baselines, update_baseline
+from xcheck.results.schema import Report, Result
 from xcheck.subject.built_in import subject_for
 from xcheck.subject.protocol import Implementation
 from xcheck.triage.examples import stored_case
@@ -235,3 +236,11 @@ def test_each_shipped_entry_has_its_releases_and_an_example_inside_its_trigger(b
             (features,) = subject.measure(subject.load(stored_case(example.case), baseline.path.parent).batch)
             assert example.phase in entry.phases and entry.condition.holds(features), entry.reason
     assert len({entry.reason for entry in baseline.entries}) == len(baseline.entries)
+
+
+def test_a_baseline_opens_again_after_a_finding_with_a_huge_case(campaign, tmp_path):
+    folder, _ = campaign("-b", "numpy", "--api", "numpy.take")
+    finding = msgspec.json.decode((folder / "report.json").read_bytes(), type=Report).findings[0]
+    finding.known, finding.example.case["data"] = False, np.arange(0.5, 250_000).tolist()
+    update_baseline(read_baseline(tmp_path / "known.toml", missing_ok=True), [], [finding])
+    assert read_baseline(tmp_path / "known.toml").entries[0].fits_finding(finding)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import xcheck
-from xcheck.backends.loading import load_dialect
+from xcheck.backends.loading import ADAPTERS, load_dialect
 from xcheck.reproduce.source import quote
 
 COUNT_THREADS = """
@@ -49,15 +49,25 @@ def test_mxnet_has_the_threads_that_were_asked_for(xcheck, tmp_path):
     [
         ("onnxruntime", "onnxruntime", "ORT_DISABLE_TELEMETRY", "1"),
         ("torch-onnx", "onnxruntime", "ORT_DISABLE_TELEMETRY", "1"),
+        ("tensorflow-litert", "tensorflow", "ENABLE_RUNTIME_UPTIME_TELEMETRY", "0"),
         ("tensorflow", "tensorflow", "ENABLE_RUNTIME_UPTIME_TELEMETRY", "0"),
         ("jax", "jax", "ENABLE_RUNTIME_UPTIME_TELEMETRY", "0"),
     ],
 )
 def test_telemetry_is_off_before_the_import_in_workers_and_reproducers(python_of, backend, module, variable, off):
-    adapter, stop = load_dialect(backend).adapter, STOP_AT_IMPORT.format(module=module, variable=variable)
+    dialect = load_dialect(backend)
+    files, stop = (*dialect.inherited, dialect.adapter), STOP_AT_IMPORT.format(module=module, variable=variable)
     env = {name: value for name, value in os.environ.items() if name != variable}
-    for code in (f"import runpy; runpy.run_path({str(adapter)!r})", "\n".join(quote(adapter, ["version"]))):
+    in_worker = "import runpy\n" + "\n".join(f"runpy.run_path({str(file)!r})" for file in files)
+    for code in (in_worker, "\n".join(quote(files, ["version"]))):
         assert subprocess.check_output([python_of(backend), "-c", stop + code], env=env, text=True).strip() == off
+
+
+def test_openvino_never_loads_its_telemetry(python_of):
+    runtime = ADAPTERS / "runtimes" / "openvino.py"
+    code = f"import runpy, sys; runpy.run_path({str(runtime)!r}); import openvino.tools.ovc; print(*sys.modules)"
+    loaded = subprocess.check_output([python_of("openvino"), "-c", code], text=True).split()
+    assert "openvino.tools.ovc" in loaded and not [name for name in loaded if name.startswith("openvino_telemetry.")]
 
 
 def test_memory_that_earlier_calls_kept_fails_no_later_one():

@@ -22,6 +22,7 @@ from xcheck.spec.files import SPECS, T, blaming, read_toml, write_whole
 
 FORMAT = 1
 ANY_DEVICE = "*"
+_LONGEST_EXAMPLE = 20_000  # in bytes. A race's case may take megabytes, and the file could then not be read again.
 _CASES_TO_CLEAR = 30  # that must pass inside a trigger before its entry is said to be stale
 
 
@@ -217,8 +218,12 @@ def _entry_for(finding: Finding) -> Entry:
         releases=[_release(finding)],
         flaky=finding.flaky,
         damages_memory=finding.damages_memory,
-        examples=[finding.example] if finding.example else [],
+        examples=[finding.example] if finding.example and _is_short(finding.example) else [],
     )
+
+
+def _is_short(example: KnownExample) -> bool:
+    return len(msgspec.json.encode(example)) <= _LONGEST_EXAMPLE
 
 
 def _as_toml(entry: Entry) -> dict[str, object]:
