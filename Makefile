@@ -7,6 +7,7 @@ GET_LAVAPIPE := micromamba create -q -y -p $(LAVAPIPE) -c conda-forge mesa-lavap
 .PHONY: demo test test-gpu lavapipe lint docs reference
 
 demo: $(BIN)/xcheck
+	$(BIN)/xcheck bench $(FRAMEWORKS) -w embedding --size small
 	$(BIN)/xcheck run $(FRAMEWORKS)
 
 test: $(BIN)/pytest

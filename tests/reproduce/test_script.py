@@ -78,6 +78,6 @@ def test_the_reproducer_of_an_unconfirmed_write_accepts_any_writer(tmp_path):
         check(assign, "scatter", where={"dtype": ["float32"]}, in_place=True, cases=700, size="small")
     (finding,) = caught.value.findings
     (tmp_path / "script.py").write_text(finding.script)
-    assert not finding.confirmed and "no participant" in finding.script
+    assert not finding.confirmed and "expected one of" in finding.script
     done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

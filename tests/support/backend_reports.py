@@ -39,10 +39,8 @@ def _how_it_fails(finding):
         return re.escape(finding["message"].partition(":")[0]) + ": "
     if finding["symptom"] == "accepted":
         return "expected an error, got "
-    killed = r"failed with exit code -\d+"
+    killed = "the child process failed"
     if finding["actual"] is None and finding["symptom"] == "wrong":
         return killed
-    wrong = (
-        r"AssertionError: (expected (shape|dtype)? ?|\nArrays are not equal|\nNot equal to tolerance|.* no participant)"
-    )
+    wrong = r"AssertionError: (expected (shape|dtype)? ?|\nArrays are not equal|\nNot equal to tolerance|no update has)"
     return f"{wrong}|{killed}" if finding["damages_memory"] else wrong

@@ -130,6 +130,17 @@ class Api(Scoped, kw_only=True):
     setup: str | None = None  # the adapter's function that changes a setting of the process, before the first call
 
 
+class Idioms(_Table, kw_only=True):
+    """How the framework's users write what a reproducer does. For what is left out, the adapter's function is used."""
+
+    tensor: str = ""  # of {values}, a list or a NumPy array, with this {dtype}
+    to_numpy: str = ""  # of {x}
+    track: str = ""  # a statement that asks for the gradient of {x}
+    record: str = ""  # a `with` line, inside which `out` is computed
+    backward: str = ""  # a statement that sends `cotangent` back from `out`
+    gradient: str = ""  # of {x}
+
+
 class DialectFile(_Table, kw_only=True):
     module: str = ""  # whose presence shows that an interpreter has the framework; several are separated by spaces
     version: str = ""
@@ -149,6 +160,7 @@ class DialectFile(_Table, kw_only=True):
     pace: dict[Mode, Pace] = msgspec.field(default_factory=lambda: {"eager": Pace()})
     stages: list[Stage] = []  # of the compiler, in their order
     spellings: list[Spellings] = []
+    script: Idioms = msgspec.field(default_factory=Idioms)
     rules: list[Rule] = []
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from xcheck.backends.dialect import Api, Dialect, DialectFile, Rule
+from xcheck.backends.dialect import Api, Dialect, DialectFile, Idioms, Rule
 from xcheck.errors import UsageError, unknown
 from xcheck.programs.program import PROGRAM_OP
 from xcheck.programs.source import check_spellings
@@ -149,7 +149,7 @@ def _merged(base: Dialect, file: DialectFile, given: set[str], stands_alone: boo
     changes: dict[str, Any] = {}
     if stands_alone:  # these ask more of an adapter than it may have been written for
         paces = {mode: msgspec.structs.replace(one, pack=1) for mode, one in base.file.pace.items() if mode != "vmap"}
-        changes = {"pace": paces, "stages": [], "converts": False}
+        changes = {"pace": paces, "stages": [], "converts": False, "script": Idioms()}
     if starts_converting:
         changes = {"views": [], "float8": [], "stages": []}
         rules = [_NOT_CHECKED_AGAIN, *map(_without_checks, rules)]

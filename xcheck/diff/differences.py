@@ -22,7 +22,7 @@ from xcheck.subject.formula.subject import space_of
 from xcheck.triage.finding import place_of
 
 # The most harmful first.
-Effect: TypeAlias = Literal["silent", "fatal", "stops_raising", "starts_raising"]
+Effect: TypeAlias = Literal["silent", "stops_raising", "fatal", "starts_raising"]
 EFFECTS: tuple[Effect, ...] = get_args(Effect)
 Lack: TypeAlias = Literal["dtype", "input", "counterpart"]
 AnyPair: TypeAlias = Pair | DerivedPair

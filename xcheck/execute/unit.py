@@ -40,6 +40,11 @@ class Unit:
         return f"{self.backend.label} {self.api.name} {self.device} {self.mode}"
 
     @property
+    def has_own_conversions(self) -> bool:
+        """Whether the tensors are those of a user's Framework, which only runs in NumPy's place."""
+        return self.own is not None and "to_tensor" in self.own.names
+
+    @property
     def op_name(self) -> str:
         return REFERENCE if self.api.op == REFERENCE else self.backend.dialect.op_of(self.api).name
 
@@ -81,7 +86,7 @@ class Unit:
     def place(self, version: str) -> Searched:
         return Searched(
             backend=self.backend.name,
-            version=version,
+            version="" if self.has_own_conversions else version,
             device=self.device,
             mode=self.mode,
             api=self.api.name,

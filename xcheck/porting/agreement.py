@@ -10,6 +10,7 @@ from xcheck.derived.any_case import features_of, flow_of, op_name
 from xcheck.oracle.comparison import equal
 from xcheck.oracle.derivatives import compare_derivative
 from xcheck.oracle.values import compare_result
+from xcheck.porting.changes import OPTIONS
 from xcheck.porting.target import Attempt
 from xcheck.spec.case import Case
 from xcheck.spec.casefile import Operand, store_operand
@@ -34,15 +35,20 @@ class Agreement(msgspec.Struct, kw_only=True):
     outputs: dict[str, Operand] = {}
 
 
-def agreement_of(attempt: Attempt | None, case: Case, backend: str, expected: Outputs | None, source: str) -> Agreement:
+def no_api(nearest: Attempt | None, case: Case, backend: str, expected: Outputs | None, source: str) -> Agreement:
+    """Names the `nearest` API, and says how that differs on this case."""
+    names = ("reduce", *OPTIONS, "access")
+    settings = [f"{name}={value}" for name in names if (value := case.attrs.get(name)) not in (None, DEFAULTS[name])]
+    details = [f"no single call does {op_name(case)} with {', '.join([*settings, case.dtype.name])}"]
+    if nearest is not None:
+        own = agreement_of(nearest, case, backend, expected, source)
+        outcome = ["it gives the same on this case"] if own.word == "same" else own.details
+        details += [f"the nearest is {nearest.api}, {nearest.how}", *outcome]
+    return Agreement(backend=backend, word="no API", details=details)
+
+
+def agreement_of(attempt: Attempt, case: Case, backend: str, expected: Outputs | None, source: str) -> Agreement:
     """`expected` is what `source` gives, or None if it raises."""
-    if attempt is None:
-        names = ("reduce", "include_self", "mode", "alpha", "access")
-        settings = [
-            f"{name}={value}" for name in names if (value := case.attrs.get(name)) not in (None, DEFAULTS[name])
-        ]
-        wanted = f"{op_name(case)} with {', '.join([*settings, case.dtype.name])}"
-        return Agreement(backend=backend, word="no API", details=[f"no single call does {wanted}"])
     details = []
     if expected is not None:
         details = _differences(case, attempt.outputs, expected, source) if attempt.outputs else []

@@ -1,7 +1,7 @@
 """One backend as the target of a port: finding the APIs that can make a call, and making it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from xcheck.backends.process import Death, Host
@@ -14,6 +14,7 @@ from xcheck.generate.adapt import adapted
 from xcheck.generate.features import measure
 from xcheck.generate.restate import Restatement
 from xcheck.generate.space import Space
+from xcheck.porting.changes import changed_calls, without_padding
 from xcheck.results.baseline import Entry, shipped_baselines
 from xcheck.spec.case import Case
 from xcheck.spec.dtypes import Array
@@ -77,6 +78,15 @@ class PortTarget:
         fitting = self._nearest(case, self.runners)
         names = {fit.runner.unit.api.name for fit in fitting}
         return [self._run(fit, case) for fit in fitting if fit.runner.unit.api.like not in names]
+
+    def stand_in_for(self, case: Case) -> Attempt | None:
+        """If no API can make the call: the one that makes it with the least change, which `how` then names."""
+        spaces = [one.subject.space for one in self.runners if isinstance(one.subject, FormulaSubject)]
+        for change, changed in changed_calls(case, spaces):
+            if fitting := self._nearest(changed, self.runners):
+                attempt = self._run(min(fitting, key=lambda fit: _distance(fit, changed, "")), changed)
+                return replace(attempt, how=", ".join(filter(None, [attempt.how, change])))
+        return None
 
     def _nearest(self, case: Case, runners: list[Runner]) -> list[_Fit]:
         """It is worth restating a call further to have its gradient compared."""
@@ -142,7 +152,10 @@ def _candidates(case: Case, runners: list[Runner]) -> Iterator[list[_Fit]]:
     derived = [(one, one.subject.respelled(case)) for one in runners if isinstance(one.subject, DerivedSubject)]
     yield [_Fit(runner, own) for runner, own in derived if own]
     spaces = {one: one.subject.space for one in runners if isinstance(one.subject, FormulaSubject)}
-    for restatement in formula_restatements(case):
+    unpadded = without_padding(case)
+    for restatement in formula_restatements(unpadded or case):
+        if unpadded:
+            restatement = replace(restatement, how=f"{restatement.how}, which has no padding_idx")
         for alike in _in_equal_modes(restatement.case):
             owns = [(runner, _in_own_attributes(alike, space)) for runner, space in spaces.items()]
             yield [_Fit(runner, own, restatement) for runner, own in owns if own]

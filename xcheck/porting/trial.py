@@ -13,7 +13,7 @@ from xcheck.derived.any_case import NO_ANSWER, answer, features_of, load_case, o
 from xcheck.errors import UsageError
 from xcheck.execute.selection import Selection, select_units
 from xcheck.execute.unit import Unit
-from xcheck.porting.agreement import WORDS, Agreement, Outputs, agreement_of, shown, warnings_for
+from xcheck.porting.agreement import WORDS, Agreement, Outputs, agreement_of, no_api, shown, warnings_for
 from xcheck.porting.program_trial import program_agreement, right_outputs
 from xcheck.porting.recording import Recording, Site, case_path
 from xcheck.porting.target import PortTarget
@@ -68,8 +68,7 @@ def try_case(path: Path, selection: Selection, emit: Listener) -> CaseTrial:
     verdicts = []
     for units in _by_target(selection, emit):
         with closing(PortTarget(units)) as target:
-            attempts = target.attempts(case)
-        verdicts += [agreement_of(one, case, _title(target), expected, _SPEC) for one in attempts or (None,)]
+            verdicts += [_verdict(one, target, case, expected, _SPEC) for one in target.attempts(case) or (None,)]
     return CaseTrial(
         case=_outline(case),
         expected={name: shown(array) for name, array in (expected or {}).items()},
@@ -131,10 +130,18 @@ def _try_site(folder: Path, site: Site, source: PortTarget, targets: list[PortTa
         else:
             expected = own.outputs
         for column, target in zip(columns, targets, strict=True):
-            verdict = agreement_of(target.attempt(case, site.api), case, _title(target), expected, name)
+            verdict = _verdict(target.attempt(case, site.api), target, case, expected, name)
             column.append(msgspec.structs.replace(verdict, case=stem, outputs={}))
     worst = [min(column, key=lambda one: (WORDS.index(one.word), not one.details)) for column in columns]
     return SiteTrial(site=site, case=outlines[0], warnings=list(dict.fromkeys(warnings)), verdicts=worst)
+
+
+def _verdict(
+    attempt: Attempt | None, target: PortTarget, case: Case, expected: Outputs | None, source: str
+) -> Agreement:
+    if attempt is None:
+        return no_api(target.stand_in_for(case), case, _title(target), expected, source)
+    return agreement_of(attempt, case, _title(target), expected, source)
 
 
 def _with_gradients(case: Case) -> Case:

@@ -14,6 +14,7 @@ class Bar:
     median: float
     low: float
     high: float
+    ratio: str
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,25 @@ def charts_of(timings: list[Timing]) -> dict[str, list[Chart]]:
     for (workload, size, phase), group in groups.items():
         timed = sorted(filter(_has_time, group), key=lambda one: one.median)
         longest = max((max(one.median, one.high) for one in timed), default=1)
-        bars = [Bar(one, *(100 * time / longest for time in (one.median, one.low, one.high))) for one in timed]
+        scale = 100 / longest
+        bars = [
+            Bar(one, scale * one.median, scale * one.low, scale * one.high, against_fastest(one, timed))
+            for one in timed
+        ]
         charts.setdefault(workload, []).append(Chart(size, phase, bars, [one for one in group if not _has_time(one)]))
     return charts
+
+
+def against_fastest(timing: Timing, rivals: list[Timing]) -> str:
+    """Its time as a multiple of the shortest. Two times tie if their quartiles overlap."""
+    timed = sorted(filter(_has_time, rivals), key=lambda one: one.median)
+    if len(timed) < 2:
+        return ""
+    tied = [one for one in timed if one.low <= timed[0].high or one is timed[0]]
+    if timing in tied:
+        return "tie" if len(tied) > 1 else "best"
+    ratio = timing.median / timed[0].median
+    return f"{ratio:.{2 if ratio < 1.1 else 1 if ratio < 10 else 0}f}x"
 
 
 def _has_time(timing: Timing) -> bool:

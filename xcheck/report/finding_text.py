@@ -16,7 +16,7 @@ from xcheck.report.text import (
     wrapped,
 )
 from xcheck.results.schema import Finding
-from xcheck.results.wording import headline
+from xcheck.results.wording import expectation, headline
 
 AGREE = "agree with the spec:"
 _LABEL_WIDTH = 10
@@ -57,10 +57,11 @@ def finding_rows(finding: Finding) -> list[tuple[str, str]]:
     ]
     if finding.victim is not None:
         rows += [("and then", operands_text(finding.victim)), ("with", call_text(finding.victim))]
-    sides = {"expected": finding.expected, "got": finding.actual}
+    sides = [f"expected {array_text(finding.expected) if finding.expected else expectation(finding)}"]
+    sides += [f"got {array_text(finding.actual)}"] if finding.actual else []
     message = " ".join(finding.message.split())
     rows += [
-        (output_name(finding), GAP.join(f"{side} {array_text(one)}" for side, one in sides.items() if one is not None)),
+        (output_name(finding), GAP.join(sides)),
         ("wrong at", wrong_cells_text(finding) if finding.actual and is_abridged(finding.actual) else ""),
         (message_label(finding), message[:_LONGEST_MESSAGE] + "..." * (len(message) > _LONGEST_MESSAGE)),
         ("stage", finding.stage),

@@ -22,6 +22,7 @@ from xcheck.report.finding_text import program_file
 from xcheck.report.formats import SAVED, render
 from xcheck.results.builder import ReportBuilder
 from xcheck.results.events import Counted, Event, Found
+from xcheck.results.ranking import ranked
 from xcheck.results.schema import FORMAT, Report
 from xcheck.spec.casefile import StoredCase
 from xcheck.spec.conditions import Condition
@@ -56,7 +57,7 @@ def read_report(path: Path) -> Report:
             finding.case.operands()
             if finding.reproducer and not _REPRODUCER.fullmatch(finding.reproducer):
                 raise UsageError(f"{finding.reproducer!r} is not the path of a reproducer")
-    return report
+    return msgspec.structs.replace(report, findings=ranked(report.findings))
 
 
 def npy_bytes(array: Array) -> bytes:

@@ -57,8 +57,7 @@ class Conclusion:
 
 
 def conclusion_of(report: Report) -> Conclusion:
-    known = sum(finding.known for finding in report.findings)
-    new = len(report.findings) - known
+    new = sum(not finding.known for finding in report.findings)
     ran = [result for result in report.results if result.cases]
     timed = sum(not timing.skipped for timing in report.timings)
     unfinished = "" if report.complete else " Not finished."
@@ -73,7 +72,9 @@ def conclusion_of(report: Report) -> Conclusion:
         headline = plural(timed, "timing") + f", {failed} failed and not timed" * bool(failed)
         detail = f"{workloads} on {backends} in {report.seconds:.0f} s.{unfinished}"
         return Conclusion("new" if failed else state, headline, detail)
-    headline = f"{plural(new, 'new finding') if new else 'No new findings'}, {known} known"
+    headline = (
+        f"{plural(len(report.findings), 'bug')} found, {new or 'none'} new" if report.findings else "No bugs found"
+    )
     checked = f"{plural(sum(result.cases for result in ran), 'case')} on {plural(len(ran), 'API')}"
     detail = f"{checked} in {report.seconds:.0f} s, seed {report.seed}.{unfinished}"
     if short:

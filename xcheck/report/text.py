@@ -102,7 +102,7 @@ def output_name(finding: Finding) -> str:
 def setting_text(place: Located) -> str:
     """The backend and release, with the device and the mode unless they are the plain ones."""
     unusual = [value for value in (place.device, place.mode) if value not in ("cpu", "eager")]
-    return " ".join([place.backend, place.version, *unusual])
+    return " ".join(filter(None, [place.backend, place.version, *unusual]))
 
 
 class SettingNames:

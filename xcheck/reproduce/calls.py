@@ -3,6 +3,7 @@
 import ast
 from typing import NamedTuple
 
+from xcheck.backends.dialect import Idioms
 from xcheck.execute.runner import Runner
 from xcheck.execute.unit import Unit
 from xcheck.programs.source import FUNCTION
@@ -46,19 +47,19 @@ def _function(call: Call, unit: Unit) -> _Function:
     return _Function([*lines, f"function = {transform}({', '.join([function, *options])})"], "function", operands, [])
 
 
-def set_up_lines(case: Case, runner: Runner, bands: bool = False) -> list[str]:
+def set_up_lines(case: Case, runner: Runner, idioms: Idioms, bands: bool = False) -> list[str]:
     """All that comes before the call that is checked."""
     unit = runner.unit
     lines = [f"prepare({unit.device!r})"] if defines(unit.backend.files, "prepare") else []
     lines += [f"{unit.api.setup}()"] if unit.api.setup else []
     lines += _function(runner.subject.call(case.batch), unit).definition
     if earlier := runner.subject.earlier_call(case.batch):
-        forward, _ = call_lines(earlier.case(0), runner, "forward", "")
-        lines += ["# It is compiled for these lengths.", *operand_lines(earlier.case(0), runner), *forward[:-1]]
-    return lines + operand_lines(case, runner, bands)
+        forward, _ = call_lines(earlier.case(0), runner, "forward", "", idioms)
+        lines += [*operand_lines(earlier.case(0), runner, idioms), *forward[:-1], "print('compiled for these lengths')"]
+    return lines + operand_lines(case, runner, idioms, bands)
 
 
-def call_lines(case: Case, runner: Runner, phase: str, output: str) -> CallLines:
+def call_lines(case: Case, runner: Runner, phase: str, output: str, idioms: Idioms) -> CallLines:
     """`output` is a result, or the operand whose gradient is wanted. If it is neither, the first one will do."""
     call = runner.subject.call(case.batch)
     results, written = call["results"], call["written"]
@@ -70,6 +71,11 @@ def call_lines(case: Case, runner: Runner, phase: str, output: str) -> CallLines
         assigned = f"{', '.join(results)} = " if results else ""
         return CallLines([f"{assigned}{function}({', '.join(operands + keywords)})", read_result])
     targets = operands[:1] if runner.unit.api.in_place else written
+    if case.derivative == "backward" and idioms.gradient and call["item"] is None and len(targets) < 2 and results:
+        arguments = [out if name in targets else name for name in operands] + keywords
+        steps = [*(f"{out} = copy({name})" for name in targets), f"{out} = {function}({', '.join(arguments)})"]
+        if shown == out and out not in case.operands:
+            return _in_idiom(steps, out, case, phase, output, idioms)
     operands = [f"copy({name})" if name in targets else name for name in operands]
     if shown in written and shown not in results and phase == "forward":  # it is the copy that is written to
         operands[call["arguments"].index(shown)] = f"copies.setdefault({shown!r}, copy({shown}))"
@@ -92,6 +98,17 @@ def call_lines(case: Case, runner: Runner, phase: str, output: str) -> CallLines
     gradients = ", ".join(f"d_{name}" for name in case.wrt)
     backward.append(f"{gradients}{',' if len(case.wrt) == 1 else ''} = pullback(cotangent)")
     return CallLines(lines, [*backward, f"actual = to_numpy(d_{output if output in case.wrt else case.wrt[0]})"])
+
+
+def _in_idiom(steps: list[str], out: str, case: Case, phase: str, output: str, idioms: Idioms) -> CallLines:
+    """A gradient as the framework's users take it. `d_NAME` stands for the expression that reads one."""
+    forward = [*(idioms.track.format(x=name) for name in case.wrt), *steps]
+    if idioms.record:
+        forward = [idioms.record, *(f"    {line}" for line in forward)]
+    if phase == "forward":
+        return CallLines([*forward, f"actual = to_numpy({out})"])
+    backward = [f"out = {out}"] * (out != "out") + [idioms.backward] * bool(idioms.backward)
+    return CallLines(forward, [*backward, f"actual = to_numpy(d_{output if output in case.wrt else case.wrt[0]})"])
 
 
 def _parameters(unit: Unit) -> list[str]:

@@ -1,9 +1,14 @@
 """The lines of a reproducer that make a case's operands, as the worker makes them."""
 
+from dataclasses import dataclass
+from typing import Any
+
+from xcheck.backends.dialect import Idioms
 from xcheck.execute.runner import Runner
-from xcheck.reproduce.source import literal
+from xcheck.reproduce.source import literal, plain_values
 from xcheck.spec.case import Case
 from xcheck.spec.dtypes import DTYPE_OF, Array
+from xcheck.spec.key import key_text
 from xcheck.worker.calls import POISON
 from xcheck.worker.functions import operands_of
 from xcheck.worker.messages import Call
@@ -12,7 +17,20 @@ from xcheck.worker.views import VIEWS
 from xcheck.worker.wire import NARROW
 
 
-def operand_lines(case: Case, runner: Runner, bands: bool = False) -> list[str]:
+@dataclass(frozen=True)
+class _Expression:
+    """Stands in for a tensor, and spells out the slices that are taken of it."""
+
+    text: str
+
+    def __getitem__(self, key: Any) -> "_Expression":
+        return _Expression(f"{self.text}[{key_text(key if isinstance(key, tuple) else (key,))}]")
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def operand_lines(case: Case, runner: Runner, idioms: Idioms, bands: bool = False) -> list[str]:
     """With `bands`, and for a huge operand, `NAME_memory` holds what lies around it."""
     device, lines = runner.unit.device, []
     if device != "cpu":
@@ -20,7 +38,7 @@ def operand_lines(case: Case, runner: Runner, bands: bool = False) -> list[str]:
         lines.append(f"to_tensor({poison}, {device!r})  # memory that is used again is not zero")
     call = runner.subject.call(case.batch)
     for name, stack in runner.subject.inputs(case.batch).items():
-        lines += _operand(name, stack[0, ...], call, runner, bands)
+        lines += _operand(name, stack[0, ...], call, runner, idioms, bands)
     return lines
 
 
@@ -30,7 +48,7 @@ def reading(tensor: str, call: Call) -> str:
     return f"planted_rows({tensor}, to_numpy, {rows})" if rows else f"to_numpy({tensor})"
 
 
-def _operand(name: str, array: Array, call: Call, runner: Runner, bands: bool) -> list[str]:
+def _operand(name: str, array: Array, call: Call, runner: Runner, idioms: Idioms, bands: bool) -> list[str]:
     unit, adapter, dtype = runner.unit, runner.host.info, DTYPE_OF[array.dtype].name
     way = placement(adapter["hooks"], adapter["slices_are_views"], unit.device, unit.mode, dtype)
     values, memory = literal(array), f"{name}_memory"
@@ -49,15 +67,20 @@ def _operand(name: str, array: Array, call: Call, runner: Runner, bands: bool) -
         return [f"{memory} = Spread({values}, *{spread})", f"{name} = {tensor}"]
     is_guarded = bool(bands and way and array.size)
 
-    def placed(text: str) -> str:
+    def placed(own: Array) -> _Expression:
+        text = literal(own)
         if is_guarded and way == "slice":
-            return f"{memory}.as_view({text}, lambda flat: {converted('flat')}, to_numpy)"
-        return converted(f"{memory}.holding({text})", shared=True) if is_guarded else converted(text)
+            return _Expression(f"{memory}.as_view({text}, lambda flat: {converted('flat')}, to_numpy)")
+        if is_guarded:
+            return _Expression(converted(f"{memory}.holding({text})", shared=True))
+        if idioms.tensor and unit.device == "cpu" and dtype not in NARROW:
+            return _Expression(idioms.tensor.format(values=plain_values(own) or text, dtype=dtype))
+        return _Expression(converted(text))
 
     is_written = name in (operands_of(call)[:1] if unit.api.in_place else call["written"])
     lines = [f"{memory} = Guarded(is_written={is_written})"] * is_guarded
     if name not in call["views"]:
-        return [*lines, f"{name} = {placed(values)}"]
+        return [*lines, f"{name} = {placed(array)}"]
     make, helpers = VIEWS[call["views"][name]]
-    arguments = [values, f"lambda array: {placed('array')}", *helpers]
-    return [*lines, f"{name} = {make.__name__}({', '.join(arguments)})"]
+    calls = [lambda *given, helper=helper: f"{helper}({', '.join(map(repr, given))})" for helper in helpers]
+    return [*lines, f"{name} = {make(array, placed, *calls)}"]

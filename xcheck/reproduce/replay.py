@@ -3,23 +3,15 @@
 from pathlib import Path
 
 from xcheck.backends.backend import Backend, resolve
-from xcheck.errors import UsageError, unknown
+from xcheck.errors import UsageError
 from xcheck.execute.probing import learn_index_behaviours
 from xcheck.execute.runner import Runner
 from xcheck.execute.unit import Unit
-from xcheck.results.schema import Finding, Report
+from xcheck.results.schema import Finding
 from xcheck.spec.files import blaming
 from xcheck.subject.failure import Failure
 from xcheck.triage.confirm import Triage
 from xcheck.triage.finding import describe
-
-
-def findings_named(report: Report, identity: str | None) -> list[Finding]:
-    """All findings, or those whose id starts with `identity`."""
-    chosen = [finding for finding in report.findings if finding.id.startswith(identity or "")]
-    if identity and not chosen:
-        raise unknown("finding", identity, [finding.id for finding in report.findings])
-    return chosen
 
 
 def backend_of(finding: Finding) -> Backend:

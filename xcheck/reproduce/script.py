@@ -4,97 +4,115 @@ import ast
 import base64
 import re
 import sys
+from itertools import product
 from pathlib import Path
-from textwrap import indent
 
-import numpy as np
-
+from xcheck.backends.dialect import Idioms
+from xcheck.backends.process import Death
 from xcheck.errors import printable
-from xcheck.execute.runner import Runner
+from xcheck.execute.runner import FIRST_CALL_SECONDS, Runner
 from xcheck.execute.unit import Unit
 from xcheck.reproduce.calls import call_lines, set_up_lines
-from xcheck.reproduce.operands import reading
-from xcheck.reproduce.source import defines, literal, quote
+from xcheck.reproduce.checks import call_and_check
+from xcheck.reproduce.guards import Guard, guards_for, loop
+from xcheck.reproduce.inlining import inlined
+from xcheck.reproduce.source import quote, statements_of
 from xcheck.results.schema import Finding
 from xcheck.results.wording import headline
 from xcheck.spec.case import Case
-from xcheck.spec.dtypes import FLOAT8, Array
-from xcheck.subject.failure import Failure
+from xcheck.spec.dtypes import DTYPE_OF
 from xcheck.triage.confirm import REPEATS
 from xcheck.triage.diagnosis import Diagnosis
 from xcheck.worker import memory, views
+from xcheck.worker.messages import ScriptRequest
+from xcheck.worker.wire import NARROW
 
-_LONGEST_LITERAL = 1500
-_HANG_SECONDS, _IMPORT_SECONDS = 10, 30
-_MOST_CALLS = 5000
-_CALLS_OF_A_RACE = 300  # on a busy machine, its threads seldom meet
-_THREADS = 'import os\n\nos.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one\n'
-_GUARD = """\
-def guarded():
-    for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL):
-        signal.signal(number, signal.SIG_DFL)  # a framework's own handler may hang
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # end with the parent
-        ctypes.CDLL(None).mallopt(-6, 0x33)  # fresh memory is not zero
-    main()
-
-
-# In a child process, so that a crash or a hang also ends with status 1.
-if __name__ == "__main__":
-    for _ in range({processes}):
-        child = multiprocessing.get_context("{start}").Process(target=guarded, daemon=True)
-        child.start()
-        child.join({seconds})
-        child.kill()
-        if child.exitcode != 0:
-            sys.exit("still running" if child.exitcode is None else f"failed with exit code {{child.exitcode}}")"""
+_MODULES = ("base64", "ctypes", "faulthandler", "multiprocessing", "signal", "sys", "zlib")
+_SECONDS_OF_A_HANG, _SECONDS_OF_A_LOOP = 1, 5
+NOT_SHOWN = "This script passed when xcheck ran it, so the fault needs luck or earlier calls."
 
 
 def reproducer(diagnosis: Diagnosis, finding: Finding, runner: Runner) -> str:
-    unit, failure, shown = runner.unit, diagnosis.failure, diagnosis.victim or diagnosis.case
-    body = set_up_lines(shown, runner, diagnosis.strays) + _call_and_check(diagnosis, shown, runner)
-    if diagnosis.victim is not None:
-        first = diagnosis.case
-        forward, backward = call_lines(first, runner, first.derivative or "forward", "")
-        damage = set_up_lines(first, runner) + forward + backward
-        body = ["# This call does the damage.", *_loop(REPEATS, damage), "# This one shows it.", *body]
-    if diagnosis.unstable or failure.lethal:
-        hang = failure.symptom == "hang"
-        seconds = _HANG_SECONDS if hang and unit.mode == "eager" else 300
-        calls = 2 * max(_CALLS_OF_A_RACE if diagnosis.races else REPEATS, min(diagnosis.runs, _MOST_CALLS))
-        restore = ["after_fork()"] if defines(unit.backend.files, "after_fork") else []
-        main = "def main():\n" + indent("\n".join(restore + (body if hang else _loop(calls, body))), "    ")
-        start = "fork" if runner.host.can_fork_for(unit.device) else "spawn"
-        seconds += _IMPORT_SECONDS if start == "spawn" else 0
-        text = f"{main}\n\n\n{_GUARD.format(processes=1 if hang else 3, seconds=seconds, start=start)}"
+    """The plainest script that shows the fault when it is run."""
+    unit, case = runner.unit, diagnosis.victim or diagnosis.case
+    stage = f" The first stage that gets it wrong: {finding.stage}." if finding.stage else ""
+    release = f"{finding.backend} {finding.version}".strip()
+    title = f"{release}, {finding.api}: {headline(finding)} with {finding.when}.{stage}"
+    can_run = diagnosis.confirmed and (unit.own is None or unit.own.pickled is not None)
+    styles = [False] if unit.has_own_conversions else [True, False] if can_run else [True]
+    guards = guards_for(diagnosis, runner)
+    comments = [title]
+    for guard, is_idiomatic in product(guards if can_run else guards[-1:], styles):
+        lines = guard.repeated(_lines(diagnosis, runner, is_idiomatic))
+        if not can_run or _shows(f"{_preamble(lines, case, unit)}\n{lines}", guard, diagnosis, runner):
+            break
     else:
-        text = "\n".join(body)
-    header = [
-        f"{finding.backend} {finding.version}, {finding.api}: {headline(finding)}",
-        f"When: {finding.when}.",
-        *([f"The first stage that gets it wrong: {finding.stage}."] if finding.stage else []),
-        "Exits 1 while the bug is there, and 0 once it is gone.",
-    ]
-    comments = "\n".join(f"# {printable(line)}" for line in header)
-    threads = _THREADS if diagnosis.unstable else ""
-    return f"{comments}\n{threads}{_preamble(text, shown, unit)}\n\n\n{text}\n"
+        comments.append(NOT_SHOWN)
+    lines = guard.around(lines)
+    header = "".join(f"# {printable(line)}\n" for line in comments)
+    return f"{header}{guard.opening}{_preamble(lines, case, unit)}\n\n{lines}\n"
+
+
+def _lines(diagnosis: Diagnosis, runner: Runner, is_idiomatic: bool) -> str:
+    """In the framework's own idiom, or else through the adapter's functions, just as the worker ran the case."""
+    unit, case = runner.unit, diagnosis.victim or diagnosis.case
+    idioms = unit.backend.dialect.file.script if is_idiomatic else Idioms()
+
+    def text(lines: list[str], own: Case) -> str:
+        return _tidied("\n".join(lines), own, unit) if is_idiomatic else "\n".join(lines)
+
+    checked = set_up_lines(case, runner, idioms, diagnosis.strays) + call_and_check(diagnosis, case, runner, idioms)
+    if diagnosis.victim is None:
+        return text(checked, case)
+    first = diagnosis.case
+    forward, backward = call_lines(first, runner, first.derivative or "forward", "", idioms)
+    damage = loop(REPEATS, text(set_up_lines(first, runner, idioms) + forward + backward, first))
+    return f"# This call does the damage.\n{damage}\n# This one shows it.\n{text(checked, case)}"
+
+
+def _tidied(lines: str, case: Case, unit: Unit) -> str:
+    idioms = unit.backend.dialect.file.script
+    own = unit.own.names if unit.own else ()
+    definitions = [one for one in statements_of(unit.backend.files) if getattr(one, "name", "") not in own]
+    is_narrow = any(DTYPE_OF[array.dtype].name in NARROW for array in case.operands.values())
+    if idioms.to_numpy and not (is_narrow or case.attrs.get("sparse") or case.huge):
+        definitions += ast.parse(f"def to_numpy(x): return {idioms.to_numpy.format(x='x')}").body
+    is_tracked = idioms.gradient and "pullback" not in lines
+    gradients = {f"d_{name}": idioms.gradient.format(x=name) for name in case.wrt if is_tracked}
+    return inlined(lines, definitions, gradients)
+
+
+def _shows(script: str, guard: Guard, diagnosis: Diagnosis, runner: Runner) -> bool:
+    """Whether it fails as the case did. It runs in a fresh worker, which saves importing the framework again."""
+    failure, worker = diagnosis.failure, runner.host.worker(runner.unit.target)
+    is_hang = failure.symptom == "hang"
+    seconds = _SECONDS_OF_A_HANG if is_hang else _SECONDS_OF_A_LOOP if guard.calls > 1 else FIRST_CALL_SECONDS
+    try:
+        request = ScriptRequest(job="script", text=script, poison=guard.poisons_memory)
+        outcome = worker.ask(request, seconds + runner.patience * (runner.unit.mode != "eager" or not is_hang))
+    finally:
+        worker.retire()
+    if isinstance(outcome, Death):
+        return outcome.hung == is_hang and (failure.lethal or diagnosis.unstable)
+    if failure.symptom in ("error", "refused_dtype"):
+        return outcome == failure.message.partition(":")[0]
+    if failure.symptom == "missing":  # None has no values to read
+        return outcome in ("AttributeError", "TypeError", "ValueError")
+    return outcome == "AssertionError"
 
 
 def _preamble(text: str, case: Case, unit: Unit) -> str:
     """The imports and the functions that `text` needs."""
-    used = {node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)}
-    used -= {*case.operands, *(step.result for step in case.program.steps), *case.program.results}
-    adapter = unit.backend.files
-    statements = [
-        f"import {name}" for name in ("base64", "ctypes", "multiprocessing", "signal", "sys", "zlib") if name in used
-    ]
-    statements += ["import numpy as np", *quote(adapter, used), *quote((Path(views.__file__),), used)]
+    names = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)]
+    used = {node.id for node in names} - {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    used -= set(case.operands)
+    statements = [f"import {name}" for name in _MODULES if name in used] + ["import numpy as np"] * ("np" in used)
+    statements += [*quote(unit.backend.files, used), *quote((Path(views.__file__),), used)]
     statements += quote((Path(memory.__file__),), used) if used & {"Guarded", "Spread"} else []
     statements += [f"import {name}" for name in unit.backend.imports]
     statements += _own_function(unit)
-    blocks = dict.fromkeys(statements)
-    spaced = [f"\n\n{block}\n\n" if re.match(r"def |class |@", block) else block for block in blocks]
-    return re.sub(r"\n{4,}", "\n\n\n", "\n".join(spaced)).rstrip()
+    spaced = [f"\n{block}\n" if re.match(r"def |class |@", block) else block for block in dict.fromkeys(statements)]
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(spaced)).rstrip()
 
 
 def _own_function(unit: Unit) -> list[str]:
@@ -113,102 +131,3 @@ def _own_function(unit: Unit) -> list[str]:
         "# The function under test.",
         f"globals().update({loaded})",
     ]
-
-
-def _loop(times: int, lines: list[str]) -> list[str]:
-    return [f"for _ in range({times}):", *_indented(lines)]
-
-
-def _indented(lines: list[str]) -> list[str]:
-    return [f"    {line}" for line in lines]
-
-
-def _call_and_check(diagnosis: Diagnosis, case: Case, runner: Runner) -> list[str]:
-    failure, ruling = diagnosis.failure, diagnosis.ruling
-    phase = case.derivative or "forward" if failure.symptom == "mutation" or failure.lethal else failure.phase
-    forward, backward = call_lines(case, runner, phase, failure.output)
-    if failure.loses_device and defines(runner.unit.backend.files, "synchronize"):
-        first = next(iter(case.operands))
-        (backward or forward).append(f"synchronize({first})  # reading an empty result does not wait for the kernel")
-    call = forward + backward
-    if failure.kind == "stray_write":
-        return [
-            "try:",
-            *_indented(call),
-            "except Exception as error:",
-            "    print(error)",
-            *_checks(failure, case, runner),
-        ]
-    if ruling.status == "must_raise":
-        return [
-            "try:",
-            *_indented(call),
-            "except Exception as error:",
-            "    print('raised', type(error).__name__)",
-            "else:",
-            "    sys.exit(f'expected an error, got {actual}')",
-        ]
-    checks = _checks(failure, case, runner)
-    if failure.symptom != "missing" and (ruling.status == "unspecified" or failure.phase in ruling.may_refuse):
-        # Once the forward pass has taken an unspecified input, the backward pass may no longer refuse it.
-        if failure.phase not in ruling.may_refuse:
-            call, checks = forward, backward + checks
-        refused = ["except Exception as error:  # refusing this input is fine", "    print('refused:', error)"]
-        return ["try:", *_indented(call), *refused, *(["else:", *_indented(checks)] if checks else [])]
-    return call + checks
-
-
-def _checks(failure: Failure, case: Case, runner: Runner) -> list[str]:
-    if failure.kind == "stray_write":
-        return [f"assert {failure.output}_memory.is_intact(), {failure.message!r}"]
-    if failure.symptom == "mutation":
-        before = runner.subject.inputs(case.batch)[failure.output][0, ...]
-        after = reading(failure.output, runner.subject.call(case.batch))
-        return [f"np.testing.assert_array_equal({after}, {literal(before)}, 'it was changed')"]
-    comparison = failure.comparison
-    if failure.expected is None:
-        return []
-    expected = failure.expected[0, ...]
-    lines = [f"assert actual.shape == {expected.shape}, f'expected shape {expected.shape}, got {{actual.shape}}'"]
-    if comparison is None:
-        if failure.kind != "dtype" and (failure.actual is None or failure.actual.dtype == expected.dtype):
-            return lines
-        return [
-            *lines,
-            _dtype_check(expected, failure.output if failure.output in case.program.results else f"d_{failure.output}"),
-        ]
-    if comparison.share is not None:
-        total = " + ".join(f"to_numpy(d_{name}).ravel()[{at}].sum()" for name, at in comparison.share.positions.items())
-        share = comparison.share
-        comment = "# Tied elements may split their gradient in any way, but it must add up."
-        return [comment, f"np.testing.assert_allclose({total}, {share.total!r}, rtol=0, atol={share.slack * 2:.2g})"]
-    for cell, values in comparison.choices.items():
-        options = literal(np.array(values, expected.dtype))
-        return [f"assert actual.flat[{cell}] in {options}, f'{{actual.flat[{cell}]}} is the value of no participant'"]
-    for cell in np.flatnonzero(comparison.wrong[0] & np.isinf(comparison.slack[0]))[
-        :1
-    ]:  # no one value is the right one
-        return [f"assert actual.flat[{cell}] != {literal(np.asarray(comparison.actual.flat[cell]))}, 'as it was seen'"]
-    return _value_check(expected, comparison.slack[0, ...], comparison.wrong[0, ...], comparison.signed_zeros)
-
-
-def _dtype_check(expected: Array, tensor: str) -> str:
-    name = expected.dtype.name
-    holds = f"is_bfloat16({tensor})" if name == "bfloat16" else f"actual.dtype == {name!r}"
-    holds = f"float8_dtype({tensor}) == {name!r}" if name in FLOAT8 else holds
-    return f"assert {holds}, f'expected dtype {name}, got {{{tensor}.dtype}}'"
-
-
-def _value_check(expected: Array, slack: Array, wrong: Array, signed_zeros: bool) -> list[str]:
-    lines = []
-    if slack.min() != slack.max() or len(literal(expected)) > _LONGEST_LITERAL:
-        at = np.flatnonzero(wrong)[:8]
-        at = at[slack.ravel()[at] == slack.ravel()[at[0]]]
-        lines.append(f"actual = actual.ravel()[{at.tolist()}]")
-        expected, slack = expected.ravel()[at], slack.ravel()[at]
-    lines.append(f"expected = {literal(expected)}")
-    if signed_zeros:
-        return [*lines, "assert actual.tobytes() == expected.tobytes(), f'expected {expected}, got {actual}'"]
-    if slack.max() > 0:
-        return [*lines, f"np.testing.assert_allclose(actual, expected, rtol=0, atol={slack.max():.4g})  # rounding"]
-    return [*lines, "np.testing.assert_array_equal(actual, expected)"]

@@ -28,7 +28,7 @@ class _Unannotate(ast.NodeTransformer):
 
 
 @cache
-def _statements(files: tuple[Path, ...]) -> list[ast.stmt]:
+def statements_of(files: tuple[Path, ...]) -> list[ast.stmt]:
     """Of files that are run in one namespace. What a later one defines again is left out, unless that builds on it."""
     statements: list[ast.stmt] = []
     for path in files:
@@ -61,12 +61,12 @@ def _used(statement: ast.AST) -> set[str]:
 
 
 def defines(files: tuple[Path, ...], name: str) -> bool:
-    return any(name in _defined(statement) for statement in _statements(files))
+    return any(name in _defined(statement) for statement in statements_of(files))
 
 
 def quote(files: tuple[Path, ...], names: Iterable[str]) -> list[str]:
     """The statements that these names need, with those that set things up, in their order."""
-    statements = _statements(files)
+    statements = statements_of(files)
     needed = set(names)
     while True:
         chosen = [one for one in statements if not _defined(one) or _defined(one) & needed]
@@ -89,6 +89,15 @@ def literal(array: Array) -> str:
         return f"np.arange({array.size}).astype({dtype}).reshape({array.shape})"
     packed = base64.b64encode(zlib.compress(flat.tobytes(), 9)).decode()
     return f"np.frombuffer(zlib.decompress(base64.b64decode({packed!r})), {dtype}).reshape({array.shape}).copy()"
+
+
+def plain_values(array: Array) -> str | None:
+    """As a Python list, if it is short and no framework could round it on the way in."""
+    if not 0 < array.size <= _MOST_LISTED or array.dtype.kind == "c":
+        return None
+    values = in_plain_numpy(array).astype(np.float64)
+    is_plain = np.all(np.abs(values) <= 256) and np.array_equal(values.astype(np.float16), values)
+    return _listed(to_lists(array)) if is_plain else None
 
 
 def _listed(values: object) -> str:

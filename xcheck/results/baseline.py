@@ -215,7 +215,7 @@ def _entry_for(finding: Finding) -> Entry:
         stage=finding.stage,
         trigger=finding.trigger,
         reason=headline(finding).capitalize() + (f" with {finding.when}." if finding.confirmed else "."),
-        releases=[_release(finding)],
+        releases=[_release(finding)] if finding.version else [],
         flaky=finding.flaky,
         damages_memory=finding.damages_memory,
         examples=[finding.example] if finding.example and _is_short(finding.example) else [],

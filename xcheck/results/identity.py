@@ -11,7 +11,9 @@ from typing import get_args
 import msgspec
 
 from xcheck.backends.dialect import device_kind
-from xcheck.results.schema import Finding, Phase, Searched, Symptom, with_duplicates
+from xcheck.errors import unknown
+from xcheck.results.ranking import ranked
+from xcheck.results.schema import Finding, Phase, Report, Searched, Symptom, with_duplicates
 from xcheck.spec.conditions import Condition
 from xcheck.spec.vocabulary import CATEGORICAL, INCIDENTAL, LARGE, STEPS, Features, with_kinds
 
@@ -78,8 +80,16 @@ def finding_id(place: Searched, api: str, phase: Phase, symptom: Symptom | None,
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:6]
 
 
+def findings_named(report: Report, identity: str | None) -> list[Finding]:
+    """All findings, or those whose id starts with `identity`."""
+    chosen = [finding for finding in report.findings if finding.id.startswith(identity or "")]
+    if identity and not chosen:
+        raise unknown("finding", identity, [finding.id for finding in report.findings])
+    return chosen
+
+
 def deduplicated(findings: list[Finding]) -> list[Finding]:
-    """One finding for each cause, the new ones first, each with the path of its reproducer."""
+    """One finding for each cause, ranked, each with the path of its reproducer."""
     kept: list[Finding] = []
     for finding in sorted(findings, key=_clearest_first):
         if first := next((one for one in kept if same_cause(one, finding)), None):
@@ -89,7 +99,7 @@ def deduplicated(findings: list[Finding]) -> list[Finding]:
         else:
             kept.append(msgspec.structs.replace(finding))
     backends = list(dict.fromkeys(finding.label for finding in findings))
-    kept.sort(key=lambda one: (one.known, one.symptom == "refused_dtype", backends.index(one.label)))
+    kept = ranked(sorted(kept, key=lambda one: backends.index(one.label)))
     seen: Counter[str] = Counter()
     for finding in kept:  # two releases in one run share their ids
         seen[finding.id] += 1

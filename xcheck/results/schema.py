@@ -23,6 +23,7 @@ Kind: TypeAlias = Literal[
     "crash",
     "hang",
 ]
+Severity: TypeAlias = Literal["silent", "memory", "crash", "error"]
 
 
 class Sample(msgspec.Struct, kw_only=True):
@@ -102,6 +103,7 @@ class Finding(Searched, kw_only=True):
     kind: Kind
     phase: Phase = msgspec.field(default="forward", name="pass")
     symptom: Symptom = "wrong"
+    severity: Severity = "error"  # always worked out from the other fields, which older reports have too
     trigger: list[str]
     when: str = ""  # the trigger in words
     known: bool = False
@@ -132,6 +134,21 @@ class Finding(Searched, kw_only=True):
     agree: list[str] = []  # APIs of other backends that give the spec's answer for this case
     reproducer: str = ""
     script: str = ""  # the reproducer's text
+
+    def __post_init__(self) -> None:
+        shows = self.example and self.example.shows
+        is_steady_crash = self.crashes and not self.flaky
+        if self.kind == "stray_write" or shows == "garbage" or (self.damages_memory and not is_steady_crash):
+            self.severity = "memory"
+        elif self.crashes or self.symptom == "hang":
+            self.severity = "crash"
+        else:
+            self.severity = "error" if self.symptom in ("error", "refused_dtype") else "silent"
+
+    @property
+    def crashes(self) -> bool:
+        """In a backward pass too, where its kind is `gradient`."""
+        return self.kind == "crash" or (self.kind, self.symptom, self.actual) == ("gradient", "wrong", None)
 
 
 def with_duplicates(findings: list[Finding]) -> list[Finding]:

@@ -25,6 +25,19 @@ def headline(finding: Finding) -> str:
     return _what_went_wrong(finding) + ("" if finding.confirmed else ", unconfirmed")
 
 
+def expectation(finding: Finding) -> str:
+    """What should have happened, for a finding that has no expected value."""
+    if finding.kind == "stray_write":
+        return "no write outside the operands"
+    if finding.symptom == "mutation":
+        return f"{finding.output} as it was"
+    if finding.symptom == "accepted":
+        return "an error"
+    if finding.symptom in ("error", "refused_dtype", "missing"):
+        return f"a {_DERIVATIVES.get(finding.phase, 'result')}"
+    return f"a {_DERIVATIVES.get(finding.phase, 'result')} or an error"
+
+
 def _what_went_wrong(finding: Finding) -> str:
     what = _DERIVATIVES.get(finding.phase, "result")
     if finding.symptom == "missing":
@@ -34,5 +47,5 @@ def _what_went_wrong(finding: Finding) -> str:
     if finding.kind != "gradient":
         return _KINDS[finding.kind]
     if finding.symptom == "wrong":
-        return f"wrong {what}" if finding.actual is not None else f"{what} crashes"
+        return f"{what} crashes" if finding.crashes else f"wrong {what}"
     return f"{what} {'hangs' if finding.symptom == 'hang' else 'raises'}"

@@ -33,6 +33,7 @@ from xcheck.testing.framework import Framework
 from xcheck.testing.hosting import Hosting
 from xcheck.testing.inline import variables_set
 from xcheck.testing.narrowing import Limits
+from xcheck.testing.origin import origin_text
 from xcheck.testing.outcome import Checked, Mismatch, UnitLog, failure_text
 from xcheck.testing.progress import Progress
 
@@ -109,7 +110,7 @@ def check(
             options = {name: given[name] for name in _ONLY_WITH_AN_OP}
             unit = unit_for_op(function, os.fspath(op or ""), limits, hosting, **options)
         runner = stack.enter_context(Runner(unit, hosting.host(unit, function)))
-        return _search(unit, runner, context, config, replay, start, warms_up=isolate)
+        return _search(unit, runner, context, config, replay, start, isolate)
 
 
 _ONLY_WITH_AN_OP = ("shapes", "like", "allow", "negative", "outside", "data", "in_place")
@@ -129,7 +130,7 @@ def _check_arguments(given: dict[str, Any]) -> None:
 
 
 def _search(
-    unit: Unit, runner: Runner, context: Context, config: Config, replay: Any, start: float, warms_up: bool
+    unit: Unit, runner: Runner, context: Context, config: Config, replay: Any, start: float, isolate: bool
 ) -> Checked:
     __tracebackhide__ = True
     if config.size == "huge" and not runner.subject.has_huge_cases:
@@ -140,7 +141,7 @@ def _search(
     if replay is not None:
         job = replace(job, first=(_case_to_replay(replay, runner),), budget=Budget(cases=0))
     log = UnitLog(config.seed, baselines)
-    if warms_up and (draw := runner.subject.stream("all", Rng(), Steering(Rng())).plain(frozenset())):
+    if isolate and (draw := runner.subject.stream("all", Rng(), Steering(Rng())).plain(frozenset())):
         runner.warm_up(draw.batch)
     if seconds := job.budget.seconds:
         now = time.perf_counter()
@@ -150,7 +151,12 @@ def _search(
     report = log.report()
     context.keep(unit, report, log.files)
     if failing := log.failing(config.strict):
-        raise Mismatch(failure_text(failing, lambda finding: _how_to_replay(finding, config.seed)), failing)
+
+        def advice(finding: Finding) -> str:
+            origin = origin_text(finding, runner) if isolate else ""
+            return f"{origin}\n{_how_to_replay(finding, config.seed)}".strip()
+
+        raise Mismatch(failure_text(failing, advice), failing)
     return _counts(report.results[0], report.findings, replay is not None)
 
 

@@ -56,7 +56,7 @@ def describe(diagnosis: Diagnosis, runner: Runner, entry: Entry | None = None) -
         rough=diagnosis.rough,
         message=failure.message,
         output=failure.output,
-        expected=stored("expected", failure.expected),
+        expected=stored("expected", _expected(diagnosis, runner)),
         actual=stored("actual", failure.actual),
         wrong=wrong,
         promise=_promise(diagnosis, runner.subject.meaning(diagnosis.case)),
@@ -70,6 +70,14 @@ def describe(diagnosis: Diagnosis, runner: Runner, entry: Entry | None = None) -
     if entry is not None:
         finding.known, finding.reason, finding.link, finding.releases = True, entry.reason, entry.link, entry.releases
     return finding, files
+
+
+def _expected(diagnosis: Diagnosis, runner: Runner) -> Array | None:
+    """A process that died has compared nothing, but the spec may still have an answer."""
+    failure = diagnosis.failure
+    if failure.lethal and failure.phase == "forward" and diagnosis.ruling.status == "defined" and not diagnosis.victim:
+        return runner.subject.expected(diagnosis.case.batch, diagnosis.ruling)
+    return failure.expected
 
 
 def id_of(diagnosis: Diagnosis, runner: Runner, entry: Entry | None) -> str:

@@ -15,12 +15,22 @@ def answer(session: Session, request: Request) -> Reply:
             return Reply(answer=session.run(request), last=session.has_lost_device)
         if request["job"] == "timing":
             return Reply(answer=time_passes(session, request))
+        if request["job"] == "script":
+            return Reply(answer=_run_script(request["text"]), last=True)
         if request["job"] == "device_name":
             return Reply(answer=[str(session.adapter.device_name(session.device) or "")])
         # Looking for devices is a job because it may start a driver, which does not survive a fork.
         return Reply(answer=list(session.adapter.devices()) if request["job"] == "devices" else _libraries())
     except WrongDevice as reason:
         return Reply(fatal=str(reason))
+
+
+def _run_script(text: str) -> str:
+    try:
+        exec(compile(text, "reproducer.py", "exec", dont_inherit=True), {"__name__": "__main__"})
+    except Exception as error:
+        return type(error).__name__
+    return ""
 
 
 def _libraries() -> list[str]:

@@ -119,7 +119,15 @@ class NamesRequest(TypedDict):
     job: Literal["devices", "device_name", "libraries"]
 
 
-Request = Union[RunRequest, TimingRequest, NamesRequest]
+class ScriptRequest(TypedDict):
+    """Its answer is the name of the exception that ended the script, or an empty string."""
+
+    job: Literal["script"]
+    text: str
+    poison: bool  # whether fresh memory is filled, as the script's own guard does
+
+
+Request = Union[RunRequest, TimingRequest, NamesRequest, ScriptRequest]
 
 
 class Reply(TypedDict, total=False):

@@ -169,7 +169,7 @@ def _work(channel: socket.socket, adapter: Adapter) -> NoReturn:
             signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
             if request["job"] == "run" and request["call"]["spread"]:  # poison would touch every page of a result
                 _limit_memory(start["memory"] and request["memory"] + _spread_bytes(request))
-            elif request["job"] == "run" and not request["widened"]:
+            elif (request["job"] == "run" and not request["widened"]) or request.get("poison"):
                 _poison_memory(next(poisons))
             reply = answer(session, request)
             _poison_memory(0)

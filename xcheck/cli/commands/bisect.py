@@ -20,8 +20,8 @@ from xcheck.report.folder import folder_of, read_report
 from xcheck.report.terminal.console import show_wrapped
 from xcheck.report.terminal.progress import LiveProgress
 from xcheck.report.text import plural
-from xcheck.reproduce.replay import findings_named
 from xcheck.results.events import Installing
+from xcheck.results.identity import findings_named
 from xcheck.results.schema import Finding
 from xcheck.spec.files import blaming
 

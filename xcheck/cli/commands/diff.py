@@ -1,5 +1,6 @@
 """`xcheck diff`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -8,8 +9,11 @@ from xcheck.cli import options
 from xcheck.diff.differences import measure_diff
 from xcheck.execute.selection import Selection
 from xcheck.report.formats import json_text
+from xcheck.report.html.page import porting_page
+from xcheck.report.terminal.console import plain
 from xcheck.report.terminal.differences import show_diff
 from xcheck.report.terminal.progress import LiveProgress
+from xcheck.spec.files import write_whole
 
 
 def _one_for_each(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -45,6 +49,7 @@ def _one_for_each(ctx: click.Context, parameter: click.Parameter, values: tuple[
 )
 @options.imports
 @click.option("--json", "as_json", is_flag=True, help="Print the measurements as JSON.")
+@click.option("--out", type=options.PATH, metavar="DIR", help="Also write porting.html and diff.json there.")
 def command(
     a: str,
     b: str,
@@ -54,6 +59,7 @@ def command(
     modes: tuple[Any, Any],
     imports: tuple[str, ...],
     as_json: bool,
+    out: Path | None,
 ) -> None:
     """Show what changes when code moves from backend A to backend B.
 
@@ -74,3 +80,7 @@ def command(
         click.echo(json_text(diff), nl=False)
     else:
         show_diff(options.console(), diff)
+    if out is not None:
+        write_whole(out / "diff.json", json_text(diff))
+        write_whole(out / "porting.html", porting_page(diff))
+        options.console(stderr=as_json).print(plain(f"Page: {out / 'porting.html'}"), soft_wrap=True)

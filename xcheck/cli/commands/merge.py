@@ -30,7 +30,7 @@ def command(folders: tuple[Path, ...], out: Path | None, overwrite: bool, strict
         for folder in folders:
             target.copy_arrays(folder_of(folder))
         target.save(report)
-    show_report(options.console(), report, target.path)
+    show_report(options.console(), report, target.path, in_full=bool(report.settings.get("strict")))
     status = exit_status(report, strict)
     if not status and not report.complete:
         raise XcheckError(

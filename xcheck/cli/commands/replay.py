@@ -14,7 +14,8 @@ from xcheck.report.finding_text import finding_title
 from xcheck.report.folder import folder_of, read_report
 from xcheck.report.terminal.console import plain, show_finding
 from xcheck.report.terminal.progress import LiveProgress
-from xcheck.reproduce.replay import backend_of, findings_named, replay
+from xcheck.reproduce.replay import backend_of, replay
+from xcheck.results.identity import findings_named
 
 
 @click.command("replay")

@@ -188,7 +188,7 @@ def _save_and_show(report: Report, folder: ReportFolder) -> None:
     try:
         folder.save(report)
     finally:  # on a full disk, the terminal is all that there is
-        show_report(options.console(), report, folder.path)
+        show_report(options.console(), report, folder.path, in_full=bool(report.settings.get("strict")))
 
 
 def _scheduler(address: str | None, processes: int) -> Scheduler:

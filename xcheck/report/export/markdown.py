@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 
 from xcheck.errors import printable
-from xcheck.report.finding_text import AGREE, finding_text
 from xcheck.report.overview import conclusion_text
-from xcheck.report.text import is_web_address, known_text, rate_text
+from xcheck.report.text import array_text, is_web_address, known_text, output_name, rate_text
 from xcheck.results.schema import Finding, Report
-from xcheck.results.wording import headline
+from xcheck.results.wording import expectation, headline
+from xcheck.spec.casefile import Operand
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|&#~$@!]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -30,12 +30,14 @@ def table(headings: list[str], rows: Iterable[list[str]]) -> str:
 
 
 def bug_reports(report: Report) -> str:
-    sections = [_bug_report(finding, report) for finding in report.findings]
+    sections = [bug_report(finding, report) for finding in report.findings]
     return "\n\n---\n\n".join(sections or [escaped(conclusion_text(report))]) + "\n"
 
 
-def _bug_report(finding: Finding, report: Report) -> str:
+def bug_report(finding: Finding, report: Report) -> str:
     facts = {
+        "Severity": finding.severity,
+        "First stage that gets it wrong": finding.stage,
         "Also in": ", ".join(finding.also),
         "Agree with the spec": ", ".join(finding.agree),
         "Rate": rate_text(finding),
@@ -49,10 +51,20 @@ def _bug_report(finding: Finding, report: Report) -> str:
     facts["See"] = f"<{finding.link}>" if is_web_address(finding.link) else escaped(finding.link)
     parts = [
         f"## {escaped(f'{finding.api}: {headline(finding)} with {finding.when}')}",
-        fenced(finding_text(finding, without=("flaky", "also in", AGREE, "known"))),
-        f"**What was promised.** {escaped(finding.promise)}",
-        "**To reproduce.** This needs only NumPy and the framework.",
+        "This script needs only NumPy and the framework. It exits with status 1 while the bug is there.",
         fenced(finding.script, "python"),
+        f"**Expected:** {_shown(finding, finding.expected) if finding.expected else expectation(finding)}",
+        f"**Actual:** {_actual(finding)}",
+        f"**Why.** {escaped(finding.promise)}",
         "\n".join(f"- {label}: {text}" for label, text in facts.items() if text),
     ]
     return "\n\n".join(parts)
+
+
+def _shown(finding: Finding, array: Operand) -> str:
+    return escaped(f"{output_name(finding)} = {array_text(array)}")
+
+
+def _actual(finding: Finding) -> str:
+    value = _shown(finding, finding.actual) if finding.actual else ""
+    return "\n\n".join([value, fenced(finding.message)] if finding.message else [value])

@@ -1,4 +1,4 @@
-"""report.html: one file that needs no network. Every value goes through autoescaping."""
+"""The pages, each one file that needs no network. Every value goes through autoescaping."""
 
 import base64
 import hashlib
@@ -10,15 +10,17 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from xcheck.diff.differences import Diff
 from xcheck.errors import printable
-from xcheck.report import text
+from xcheck.report import porting, text
 from xcheck.report.charts import charts_of
+from xcheck.report.export.markdown import bug_report
 from xcheck.report.finding_text import message_label
 from xcheck.report.grids import grids_of, wrong_cells_text
 from xcheck.report.html.behaviours import behaviour_table
 from xcheck.report.overview import conclusion_of, matrix, notes_of
 from xcheck.results.schema import Report, Result
-from xcheck.results.wording import headline
+from xcheck.results.wording import expectation, headline
 from xcheck.spec.probe import DTYPE_TOPICS
 from xcheck.spec.vocabulary import GROUPS
 
@@ -46,6 +48,10 @@ def html_page(report: Report) -> str:
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def porting_page(diff: Diff) -> str:
+    return _environment().get_template("porting.html").render(diff=diff, porting=porting)
 
 
 def _anchors(report: Report) -> list[str]:
@@ -89,6 +95,8 @@ def _environment() -> Environment:
     helpers: dict[str, Any] = {
         "text": text,
         "headline": headline,
+        "expectation": expectation,
+        "bug_report": bug_report,
         "grids_of": grids_of,
         "wrong_cells_text": wrong_cells_text,
         "message_label": message_label,

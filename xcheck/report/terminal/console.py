@@ -12,10 +12,11 @@ from rich.text import Text
 from xcheck.errors import printable
 from xcheck.report.finding_text import finding_lines, finding_title, program_file
 from xcheck.report.overview import Cell, conclusion_of, conclusion_text, device_differences, matrix, notes_of
-from xcheck.report.text import count_text, stale_text, wrapped
+from xcheck.report.text import count_text, plural, stale_text, wrapped
 from xcheck.results.schema import Finding, Report
 
 _STYLES = {"new": "bold red", "known": "yellow", "ok": "green", "unchecked": "dim"}
+_MOST_KNOWN = 3
 _OP_WIDTH, _CELL_WIDTH = 15, 13
 
 
@@ -42,7 +43,7 @@ def show_wrapped(
 
 def show_finding(console: Console, finding: Finding, folder: Path | None) -> None:
     state = "known" if finding.known else "new"
-    tag = plain(f"{finding.id} ({state})", _STYLES[state])
+    tag = plain(f"{finding.id} ({state}, {finding.severity})", _STYLES[state])
     room = console.width - len(tag) - 2
     title, rest = plain(finding_title(finding), "bold"), ""
     if len(title) > room:
@@ -65,13 +66,18 @@ def show_finding(console: Console, finding: Finding, folder: Path | None) -> Non
     console.print()
 
 
-def show_report(console: Console, report: Report, folder: Path | None) -> None:
-    """What matters most comes last, nearest to the prompt."""
-    for finding in sorted(report.findings, key=lambda one: not one.known):
-        show_finding(console, finding, folder)
+def show_report(console: Console, report: Report, folder: Path, in_full: bool = False) -> None:
+    """Unless `in_full`, only the worst few of the known findings."""
     for table in _matrix_tables(report, console.width):
         show(console, table)
         console.print()
+    known = [finding for finding in report.findings if finding.known]
+    left_out = 0 if in_full else len(known[_MOST_KNOWN:])
+    for finding in report.findings[: len(report.findings) - left_out]:
+        show_finding(console, finding, folder)
+    if left_out:
+        command = shlex.join(["xcheck", "report", str(folder)])
+        console.print(plain(f"{plural(left_out, 'more known finding')}: {command}"), soft_wrap=True)
     if differences := device_differences(report):
         console.print(plain("Against the CPU", "bold"))
         for line in differences:
@@ -82,10 +88,9 @@ def show_report(console: Console, report: Report, folder: Path | None) -> None:
     for stale in report.stale:
         show_wrapped(console, "", stale_text(stale), "yellow", hang=2)
     style = {"new": "bold red", "ok": "bold green"}.get(conclusion_of(report).state, "bold")
-    show_wrapped(console, "", conclusion_text(report), style)
-    if folder is not None:
-        page = folder / "report.html"
-        console.print(plain(f"Report: {page if page.is_file() else folder}"), soft_wrap=True)
+    page = folder / "report.html"
+    console.print(plain(f"Report: {page if page.is_file() else folder}"), soft_wrap=True)
+    console.print(plain(conclusion_text(report), style), soft_wrap=True)
 
 
 def _matrix_tables(report: Report, width: int) -> list[Table]:

@@ -10,10 +10,12 @@ from rich.table import Column
 from xcheck.errors import printable
 from xcheck.report.finding_text import finding_title
 from xcheck.report.terminal.console import plain
-from xcheck.report.text import setting_text
+from xcheck.report.text import plural, setting_text
 from xcheck.results.events import Counted, Event, Found, Installing, Named, Planned, Sighted
 from xcheck.results.identity import same_cause
 from xcheck.results.schema import Finding
+
+_SECONDS_TO_FIRST_LINE = 30.0
 
 
 class LiveProgress:
@@ -35,6 +37,7 @@ class LiveProgress:
         self.devices: dict[str, str] = {}
         self.cases: dict[str, int] = {}
         self.findings: list[Finding] = []
+        self.next_line = _SECONDS_TO_FIRST_LINE
 
     def __enter__(self) -> Self:
         self.bar.start()
@@ -59,13 +62,21 @@ class LiveProgress:
                 self.cases[unit] = result.cases
                 description = printable(f"{sum(self.cases.values()):,} cases · {result.api}")
                 self.bar.update(self.task, advance=int(result.complete), description=description)
+                self._log_progress()
             case Sighted(place, program, output):
                 self._print(f"seen  {setting_text(place)} · {place.api} · wrong {output} · {'; '.join(program)}", "dim")
             case Found(_, finding, _) if not any(same_cause(one, finding) for one in self.findings):
                 self.findings.append(finding)
-                known = finding.known
-                title = f"{'known' if known else 'new  '} {finding_title(finding)} · {finding.when}"
-                self._print(title, "dim" if known else "red")
+                if not finding.known:
+                    self._print(f"new   {finding_title(finding)} · {finding.when}", "red")
+
+    def _log_progress(self) -> None:
+        """A log has no bar. Its lines come ever more seldom, so that a long run does not fill it."""
+        task = self.bar.tasks[0]
+        if not self.console.is_terminal and (seconds := task.elapsed or 0) >= self.next_line:
+            self.next_line = 2 * seconds
+            counts = f"{sum(self.cases.values()):,} cases, {plural(len(self.findings), 'bug')}"
+            self._print(f"{seconds:.0f} s: {task.completed:.0f} of {task.total} APIs, {counts}", "dim")
 
     def _print(self, line: str, style: str) -> None:
         text = plain(line, style)

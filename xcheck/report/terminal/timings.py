@@ -7,6 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from xcheck.report.charts import against_fastest
+from xcheck.report.overview import notes_of
 from xcheck.report.terminal.console import plain, show, show_wrapped
 from xcheck.report.text import duration_text, plural, setting_text
 from xcheck.results.schema import Report, Timing
@@ -27,6 +29,8 @@ def show_timings(console: Console, report: Report) -> None:
             show_wrapped(console, "  ", note, style, hang=4)
         console.print()
     if report.timings:
+        for note in notes_of(report) if not report.results else ():
+            show_wrapped(console, "", note, hang=2)
         console.print(plain(_verdict(report), "bold"))
 
 
@@ -35,14 +39,14 @@ def _table(timings: list[Timing]) -> Table:
     table.add_column("", no_wrap=True)
     table.add_column("", overflow="fold")
     phases = list(dict.fromkeys(timing.phase for timing in timings))
-    for heading in (heading for phase in phases for heading in (phase, "±", "GB/s", "copy")):
+    for heading in (heading for phase in phases for heading in (phase, "±", "ratio", "GB/s", "copy")):
         table.add_column(heading, justify="right", no_wrap=True)
     for size in dict.fromkeys(timing.size for timing in timings):
         rows = _by_setting([timing for timing in timings if timing.size == size])
         cells = {(setting, timing.phase): timing for setting, own in rows.items() for timing in own}
-        best = {phase: min((one.median for one in cells.values() if one.phase == phase), default=0) for phase in phases}
+        rivals = {phase: [one for one in cells.values() if one.phase == phase] for phase in phases}
         for position, setting in enumerate(rows):
-            figures = [_figures(cells.get((setting, phase)), best[phase], len(rows)) for phase in phases]
+            figures = [_figures(cells.get((setting, phase)), rivals[phase]) for phase in phases]
             table.add_row(plain("" if position else size), plain(setting), *chain.from_iterable(figures))
     return table
 
@@ -59,13 +63,15 @@ def _by_setting(timings: list[Timing]) -> dict[str, list[Timing]]:
     }
 
 
-def _figures(timing: Timing | None, best: float, rivals: int) -> list[Text]:
+def _figures(timing: Timing | None, rivals: list[Timing]) -> list[Text]:
     if timing is None or not timing.median > 0:
-        return [Text("-", "dim"), Text(), Text(), Text()]
+        return [Text("-", "dim"), Text(), Text(), Text(), Text()]
     speed, share = timing.gigabytes_per_second, timing.copy_share
+    ratio = against_fastest(timing, rivals)
     return [
-        Text(duration_text(timing.median), "bold green" if timing.median == best and rivals > 1 else ""),
+        Text(duration_text(timing.median), "bold green" if ratio in ("best", "tie") else ""),
         Text(f"{(timing.high - timing.low) / 2 / timing.median:.0%}" * (len(timing.samples) > 1), "dim"),
+        Text(ratio),
         Text("<0.01" if speed < 0.01 else f"{speed:.{2 if speed < 1 else 1 if speed < 100 else 0}f}"),
         Text(f"{share:.0%}" if share >= 0.01 else "<1%" if share else "-"),
     ]
