@@ -62,4 +62,4 @@ def test_generated_pages_are_current(xcheck, page, name):
 
 
 def test_the_reference_report_opens(xcheck):
-    assert "No new findings" in xcheck("report", ROOT / "reports" / "reference", status=0).stdout
+    assert "bugs found, none new" in xcheck("report", ROOT / "reports" / "reference", status=0).stdout

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from functools import cache
 from itertools import groupby
 
@@ -166,3 +167,11 @@ def same(one, other):
 )
 def test_naming_a_behaviour(seen, behaviour):
     assert behaviour_of([ProbeResult(frozenset(names), None) for names in seen]) == behaviour
+
+
+def test_the_porting_page_has_silent_changes_and_lost_checks_first(xcheck, tmp_path):
+    xcheck("diff", "numpy", "torch", "--op", "take_along_axis", "--op", "scatter", "--out", tmp_path, status=0)
+    page = (tmp_path / "porting.html").read_text()
+    assert re.findall(r'<section id="(\w+)"', page)[:2] == ["silent", "stops_raising"]
+    assert "index past the end" in page and "<script" not in page
+    assert json.loads((tmp_path / "diff.json").read_text())["b"]["backend"] == "torch"

@@ -143,3 +143,16 @@ def test_bad_input_is_named(xcheck, case_file, tmp_path):
 def test_a_recording_cannot_name_an_interpreter_or_a_file_outside(xcheck, tmp_path, change, complaint):
     (tmp_path / "recording.json").write_text(json.dumps({"format": 1, "framework": "torch", "version": ""} | change))
     assert complaint in xcheck("try", tmp_path, "-b", "numpy", status=2).stderr
+
+
+def test_with_no_api_the_nearest_is_named_and_a_dropped_option_shows(xcheck, tmp_path):
+    def verdicts(case):
+        (tmp_path / "case.json").write_text(json.dumps(case))
+        return json.loads(xcheck("try", tmp_path / "case.json", "-b", "tensorflow", "--json").stdout)["verdicts"]
+
+    attrs = {"reduce": "max", "include_self": False}
+    (verdict,) = verdicts({"op": "scatter", "attrs": attrs, "data": [0, 0], "indices": [0], "updates": [5]})
+    assert verdict["word"] == "no API" and "the nearest is tf.math.unsorted_segment_max" in verdict["details"][1]
+    assert verdict["details"][2].startswith("result[1] is -3.4028235e+38, and 0.0 in the spec")
+    padded = verdicts({"op": "embedding", "attrs": {"padding_idx": 0}, "data": [[1], [2]], "indices": [0, 1]})
+    assert {(one["word"], "no padding_idx" in one["how"]) for one in padded} == {("differs silently", True)}

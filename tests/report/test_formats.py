@@ -61,7 +61,7 @@ def test_piped_output_fits_80_columns_and_has_no_trailing_blanks(report, render)
     paths = ("  python ", "Report: ")  # never broken, so that they can be copied
     assert [line for line in lines if line != line.rstrip() or (len(line) > 80 and not line.startswith(paths))] == []
     assert all(f"framework{n}" in "".join(lines) for n in range(10))
-    assert lines[-2].startswith(f"1 new finding, {len(report['findings']) - 1} known.")
+    assert lines[-1].startswith(f"{len(report['findings'])} bugs found, 1 new.")
 
 
 def test_a_finding_in_the_terminal(report, render, tmp_path):
@@ -81,8 +81,8 @@ def test_a_finding_in_the_terminal(report, render, tmp_path):
     bug |= {"trigger": ["reduce=mul", "zero_factor"], "when": "reduce=mul, a zero factor", "wrong": [0]}
     bug |= {"case": case | {"cotangent": [1.0]}, "expected": operand(2.0), "actual": operand("nan")}
     report["findings"] = [place | bug | {"agree": ["torch.scatter_reduce"], "reproducer": "reproducers/7c41e0.py"}]
-    assert render(report, "terminal").splitlines()[:6] == [
-        "paddle 3.3.1 · paddle.put_along_axis · wrong gradient             7c41e0 (known)",
+    assert render(report, "terminal").split("\n\n")[1].splitlines() == [
+        "paddle 3.3.1 · paddle.put_along_axis · wrong gradient      silent 7c41e0 (known)",
         "  when       reduce=mul, a zero factor",
         "  data [2.]   indices [0]   updates [0.]   cotangent [1.]",
         "  d/updates  expected [2.]   got [nan]",
@@ -124,7 +124,7 @@ def test_a_run_that_was_cut_short_or_checked_nothing_is_not_green(report, render
 def test_the_summary_stays_short(report, render):
     report["findings"] *= 300
     page = as_html(summary := render(report, "summary"))
-    assert summary.startswith("## xcheck: 300 new findings") and len(summary) < 60_000
+    assert summary.startswith("## xcheck: 300 bugs found, 300 new") and len(summary) < 60_000
     assert "<strong>300 new</strong>" in page and "The full report has 190 more." in page
 
 

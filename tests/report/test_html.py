@@ -45,7 +45,7 @@ def shown(page):
 def test_filter_open_and_follow_a_link(report, visit):
     ids = [finding["id"] for finding in report["findings"]]
     page = visit(report)
-    expect(page.locator("h1")).to_have_text(f"1 new finding, {len(ids) - 1} known")
+    expect(page.locator("h1")).to_have_text(f"{len(ids)} bugs found, 1 new")
     expect(page.locator("#matrix")).to_be_in_viewport(ratio=1)
     assert shown(page) == ids
     page.get_by_label("State").select_option("known")
@@ -59,14 +59,14 @@ def test_filter_open_and_follow_a_link(report, visit):
     finding.locator(".title").click()
     expect(finding.locator(".reproducer")).to_be_visible()
     finding.locator(".permalink").click()
-    assert page.url.endswith(f"#{ids[1]}")
+    assert f"#{ids[1]}?" in page.url
     expect(finding.locator(".reproducer")).to_be_visible()
 
     linked = visit(report, f"#{ids[-1]}")
     expect(linked.locator(".finding[open]")).to_have_id(ids[-1])
     expect(linked.locator(".finding[open] .title")).to_be_in_viewport()
     page.evaluate("id => { location.hash = id }", ids[0])  # a link to a finding that the filters hide
-    expect(page.locator(".finding:target .reproducer")).to_be_visible()
+    expect(page.locator(f"[id='{ids[0]}'] .reproducer")).to_be_visible()
 
 
 def test_a_cell_of_the_matrix_leads_to_its_findings(report, visit):
@@ -89,9 +89,59 @@ def test_wrong_cells_are_marked_and_the_script_is_copied(report, visit):
     expect(opened.locator("td.right")).to_have_text(["3"])
     expect(opened).to_contain_text("arrays/large.npy")
     expect(opened.locator("dd a")).to_have_attribute("href", finding["link"])
-    opened.get_by_role("button", name="Copy the script").click()
-    expect(opened.get_by_role("button")).to_have_text("Copied")
-    assert page.evaluate("navigator.clipboard.readText()") == finding["script"]
+    copied = []
+    for button in opened.get_by_role("button").all():
+        button.click()
+        expect(button).to_have_text("Copied")
+        copied.append(page.evaluate("navigator.clipboard.readText()"))
+    script, bug_report, link = copied
+    assert (script, link) == (finding["script"], page.url)
+    assert bug_report.startswith("## ") and script.strip() in bug_report and "**Expected:**" in bug_report
+    expect(opened.get_by_role("button").first).to_have_text("Copy the script")
+
+
+def test_the_address_keeps_the_filters_and_the_open_finding_through_reload_and_back(report, visit):
+    ids = [finding["id"] for finding in report["findings"]]
+    page = visit(report)
+    page.get_by_label("State").select_option("known")
+    page.locator(".finding:visible summary").first.focus()
+    page.keyboard.press("Enter")
+    page.reload()
+    expect(page.locator(".finding[open]")).to_have_id(ids[1])
+    assert (shown(page), page.get_by_label("State").input_value()) == (ids[1:], "known")
+    page.go_back()
+    expect(page.locator(".finding[open]")).to_have_count(0)
+    assert shown(page) == ids[1:]
+    page.go_back()
+    expect(page.get_by_label("State")).to_have_value("")
+    assert shown(page) == ids
+
+
+def test_a_crash_in_a_gradient_is_found_under_both_kinds_and_by_its_message(report, visit):
+    crash = {"kind": "gradient", "pass": "backward", "symptom": "wrong", "actual": None, "expected": None}
+    report["findings"][0].update(crash, message="the process died: Bus error", flaky=False)
+    page, identity = visit(report), report["findings"][0]["id"]
+    for kind in ("crash", "gradient"):
+        page.get_by_label("Kind").select_option(kind)
+        assert identity in shown(page)
+    page.get_by_label("Severity").select_option("crash")
+    page.get_by_label("Search the findings").fill("bus error")
+    assert shown(page) == [identity]
+    expect(page.locator(".finding:visible")).to_contain_text("a gradient or an error")
+
+
+def test_the_behaviours_narrow_to_some_backends_and_are_one_stop_for_tab(report, visit):
+    page = visit(report)
+    rows = page.locator("#behaviour-table .input:visible").count()
+    expect(page.locator(".chip[tabindex='0']")).to_have_count(1)
+    page.locator(".chip[tabindex='0']").focus()
+    before = page.locator(".chip:focus").get_attribute("popovertarget")
+    page.keyboard.press("ArrowRight")
+    assert page.locator(".chip:focus").get_attribute("popovertarget") != before
+    page.locator("#columns").get_by_label("torch").uncheck()
+    page.reload()
+    expect(page.locator("#behaviour-table thead th:visible")).to_contain_text(["numpy"])
+    assert page.locator("#behaviour-table .input:visible").count() < rows
 
 
 def test_behaviours_and_coverage(report, visit):
@@ -121,6 +171,9 @@ def test_bars_are_in_proportion_to_the_times(visit):
     short, long = (bar.bounding_box()["width"] for bar in page.locator(".track i").all())
     assert long / short == pytest.approx(4, rel=0.02)
     expect(page.locator(".skipped")).to_have_text("tvm 1.0: no")
+    expect(page.locator(".ratio")).to_have_text(["best", "4.0x"])
+    close = visit({"format": 1, "timings": [timing("torch", 1.1e-3), timing("jax", 1e-3), timing("tvm", 2e-3)]})
+    expect(close.locator(".ratio")).to_have_text(["tie", "tie", "2.0x"])
 
 
 def test_hostile_text_stays_text(report, visit):
@@ -137,6 +190,7 @@ def test_a_phone_in_the_dark(report, visit):
     page = visit(report, viewport={"width": 360, "height": 740}, color_scheme="dark")
     page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator("#matrix").evaluate("table => table.parentElement.scrollWidth") <= 360
     dark = page.evaluate("getComputedStyle(document.body).backgroundColor")
     page.emulate_media(color_scheme="light")
     expect(page.locator("body")).not_to_have_css("background-color", dark)

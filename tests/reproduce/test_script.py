@@ -1,15 +1,19 @@
 """A reproducer shows its own bug and exits 1, and exits 0 once the bug is gone."""
 
+import ast
 import json
 import os
 import subprocess
 import sys
+import traceback
 
 import numpy as np
 import pytest
 from backend_reports import assert_reproduces
 
 from xcheck import Mismatch, check
+from xcheck.reproduce.inlining import inlined
+from xcheck.reproduce.script import NOT_SHOWN
 
 NUMPY = """
 import ctypes, os
@@ -60,6 +64,53 @@ def test_a_reproducer_follows_its_bug(xcheck, python_of, tmp_path, monkeypatch, 
     command = [python_of(backend), tmp_path / "out" / finding["reproducer"]]
     fixed = subprocess.run(command, env=os.environ | {"FIXED": "1"}, capture_output=True, text=True)
     assert fixed.returncode == 0, fixed.stderr
+    script = finding["script"]
+    assert len(script.splitlines()) <= 16 and "def " not in script and NOT_SHOWN not in script
+    assert ("fork" in script, ".backward(" in script) == (kind == "crash", kind == "gradient")
+
+
+def test_a_script_that_does_not_show_its_fault_says_so():
+    def take(data, indices):
+        is_script = any(frame.filename == "reproducer.py" for frame in traceback.extract_stack())
+        return np.asarray(data[indices.astype(np.int64)] * (1 if is_script else 2))
+
+    with pytest.raises(Mismatch) as caught:
+        check(take, "take", where={"dtype": ["float32"]}, cases=50)
+    assert NOT_SHOWN in caught.value.findings[0].script
+
+
+ADAPTER = """
+NAMES = {"add": "sum"}
+def scatter(data, updates, reduce="assign"):
+    reduce = NAMES.get(reduce, reduce)
+    return getattr(lib, f"scatter_{reduce}")(data, updates, **{"copy": reduce == "sum"})
+def write(data, key, access):
+    if access == "iadd":
+        data[key] += 1
+    else:
+        data[key] = 1
+    return data
+def twice(tensor):
+    return tensor + tensor
+def through_x(tensor):
+    x = tensor.copy()
+    x.sort()
+    return x
+"""
+
+
+@pytest.mark.parametrize(
+    ("script", "plain"),
+    [
+        ("out = scatter(a, b, reduce='add')", "out = lib.scatter_sum(a, b, copy=True)"),
+        ("f(lambda a: scatter(a, b))", "f(lambda a: lib.scatter_assign(a, b, copy=False))"),
+        ("out = write(a, np.s_[1:, i], access='iadd')\nprint(out)", "a[1:, i] += 1\nprint(a)"),
+        ("out = twice(random())", "out = twice(random())"),
+        ("x = 1\nout = through_x(a)", "x = 1\nout = through_x(a)"),
+    ],
+)
+def test_a_call_is_inlined_unless_that_changes_its_meaning(script, plain):
+    assert inlined(script, ast.parse(ADAPTER).body, {}) == plain
 
 
 def test_the_reproducer_of_an_unconfirmed_write_accepts_any_writer(tmp_path):

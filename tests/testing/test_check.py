@@ -160,7 +160,7 @@ def test_data_zero_and_a_library_without_an_adapter():
     counts = xcheck.check(segment_sum, "scatter", **options)
     assert counts.gradients > 50 and "dtype=float64" in counts.refused
     scale = 2
-    assert [one.kind for one in findings(segment_sum, "scatter", **options)] == ["gradient"]
+    assert [(one.kind, one.version) for one in findings(segment_sum, "scatter", **options)] == [("gradient", "")]
     assert xcheck.check(segment_sum, "scatter", gradients=False, **options).gradients == 0
 
 

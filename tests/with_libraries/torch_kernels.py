@@ -71,3 +71,12 @@ def test_float8(framework):
                 operands=LOOKUP,
                 **options,
             )
+
+
+def test_a_fault_of_torch_s_own_is_named_as_such():
+    def highest(data, indices, updates, axis):
+        return torch.scatter_reduce(data, axis, indices, updates, "amax", include_self=False)
+
+    where = {"reduce": "max", "include_self": False, "dtype": ["float32"], "index_dtype": ["int64"]}
+    with pytest.raises(xcheck.Mismatch, match=r"torch\.scatter_reduce gives the same wrong answer"):
+        xcheck.check(highest, "put_along_axis", framework="torch", where=where, cases=600)

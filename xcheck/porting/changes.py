@@ -22,8 +22,8 @@ def changed_calls(case: Case, spaces: list[Space]) -> Iterator[tuple[str, Case]]
             data = np.full_like(case.data, value)
             yield f"which starts from {data.dtype.type(value)!s} and not from the data", case.changed(data=data)
     for name in OPTIONS:
-        if (value := case.attrs.get(name)) not in (None, DEFAULTS[name]):
-            yield f"which has no {name}={value}", _with_attribute(case, name, DEFAULTS[name])
+        if (option := case.attrs.get(name)) not in (None, DEFAULTS[name]):
+            yield f"which has no {name}={option}", _with_attribute(case, name, DEFAULTS[name])
 
 
 def without_padding(case: Case) -> Case | None:
@@ -32,5 +32,5 @@ def without_padding(case: Case) -> Case | None:
 
 
 def _with_attribute(case: Case, name: str, value: object) -> Case:
-    steps = tuple(replace(step, attrs=step.attrs | {name: value}) for step in case.program.steps)
+    steps = tuple(step._replace(attrs=step.attrs | {name: value}) for step in case.program.steps)
     return replace(case, program=replace(case.program, steps=steps))

@@ -16,7 +16,7 @@ from xcheck.execute.unit import Unit
 from xcheck.porting.agreement import WORDS, Agreement, Outputs, agreement_of, no_api, shown, warnings_for
 from xcheck.porting.program_trial import program_agreement, right_outputs
 from xcheck.porting.recording import Recording, Site, case_path
-from xcheck.porting.target import PortTarget
+from xcheck.porting.target import Attempt, PortTarget
 from xcheck.programs.parsing import load_case as load_program
 from xcheck.programs.program import PROGRAM_OP
 from xcheck.results.events import Listener

@@ -12,7 +12,7 @@ _ACROSS: dict[Effect, str] = {
     "fatal": "One of them kills the process, or hangs",
     "starts_raising": "A returns a result, and B raises",
 }
-_WITHIN = _ACROSS | {"stops_raising": "One raises, and the other returns a result"}
+_WITHIN: dict[Effect, str] = {**_ACROSS, "stops_raising": "One raises, and the other returns a result"}
 _LACKS: dict[Lack, str] = {
     "dtype": "Dtypes that an API refuses or lacks, and a counterpart takes",
     "input": "What an API cannot express, and a counterpart can",

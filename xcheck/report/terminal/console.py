@@ -43,7 +43,7 @@ def show_wrapped(
 
 def show_finding(console: Console, finding: Finding, folder: Path | None) -> None:
     state = "known" if finding.known else "new"
-    tag = plain(f"{finding.id} ({state}, {finding.severity})", _STYLES[state])
+    tag = plain(f"{finding.severity} {finding.id} ({state})", _STYLES[state])
     room = console.width - len(tag) - 2
     title, rest = plain(finding_title(finding), "bold"), ""
     if len(title) > room:
@@ -90,7 +90,7 @@ def show_report(console: Console, report: Report, folder: Path, in_full: bool = 
     style = {"new": "bold red", "ok": "bold green"}.get(conclusion_of(report).state, "bold")
     page = folder / "report.html"
     console.print(plain(f"Report: {page if page.is_file() else folder}"), soft_wrap=True)
-    console.print(plain(conclusion_text(report), style), soft_wrap=True)
+    show_wrapped(console, "", conclusion_text(report), style)
 
 
 def _matrix_tables(report: Report, width: int) -> list[Table]:
