@@ -96,7 +96,9 @@ def wrapped(start: str, text: str, width: int, hang: int | None = None) -> list[
 def output_name(finding: Finding) -> str:
     if finding.phase == "forward":
         return "result" if finding.output == "out" else finding.output
-    return f"d/{finding.output}" if finding.phase.endswith("backward") else "tangent"
+    if not finding.phase.endswith("backward"):
+        return "tangent"
+    return "gradient" if finding.output == "out" else f"d/{finding.output}"
 
 
 def setting_text(place: Located) -> str:

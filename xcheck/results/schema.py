@@ -138,12 +138,12 @@ class Finding(Searched, kw_only=True):
     def __post_init__(self) -> None:
         shows = self.example and self.example.shows
         is_steady_crash = self.crashes and not self.flaky
-        if self.kind == "stray_write" or shows == "garbage" or (self.damages_memory and not is_steady_crash):
+        if self.symptom in ("error", "refused_dtype"):
+            self.severity = "error"
+        elif self.kind == "stray_write" or shows == "garbage" or (self.damages_memory and not is_steady_crash):
             self.severity = "memory"
-        elif self.crashes or self.symptom == "hang":
-            self.severity = "crash"
         else:
-            self.severity = "error" if self.symptom in ("error", "refused_dtype") else "silent"
+            self.severity = "crash" if self.crashes or self.symptom == "hang" else "silent"
 
     @property
     def crashes(self) -> bool:
