@@ -1,14 +1,15 @@
 import subprocess
 
 import pytest
-from backend_reports import behaviours, finding_with, new_findings
+from backend_reports import behaviours, new_findings
 
 
 def test_a_blind_run_finds_the_race_in_scatter_nd(campaign, python_of):
     # On a busy machine the threads may never meet, so another search gets its chance.
     runs = (campaign("-b", "onnxruntime", "--api", "ScatterND", "--cases", 600, "--seed", seed) for seed in range(8))
-    for folder, report in (run for run in runs if run[1]["findings"]):
-        finding = finding_with(report, "onnxruntime.ScatterND", "contention")
+    found = ((folder, one) for folder, report in runs for one in report["findings"] if one["kind"] == "value")
+    for folder, finding in found:
+        assert "contention" in finding["features"]
         script = subprocess.run([python_of("onnxruntime"), folder / finding["reproducer"]], capture_output=True)
         if script.returncode:
             assert b"AssertionError" in script.stderr, script.stderr

@@ -194,4 +194,4 @@ def test_a_worker_and_a_reproducer_start_their_own_driver_and_run_the_setup(tmp_
         diagnosis = Triage(runner, Failure("forward", "wrong", "crash", lethal=True)).confirm(case)
         (tmp_path / "script.py").write_text(reproducer(diagnosis, describe(diagnosis, runner)[0], runner))
     done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
-    assert "failed with exit code -6" in done.stderr
+    assert "the child process failed" in done.stderr

@@ -77,7 +77,7 @@ def test_a_crash_on_invalid_input_is_a_finding_whatever_the_docs_say(search):
     (finding,), result = search("short_updates_end_the_process", "scatter", {})
     assert (finding.kind, result.statuses["invalid"] > 0) == ("crash", True) and "low_rank_updates" in finding.features
     script = subprocess.run([sys.executable, "-c", finding.script], capture_output=True, text=True)
-    assert "failed with exit code -6" in script.stderr
+    assert "the child process failed" in script.stderr
     mended = finding.script.replace("os.abort()", "pass")
     assert subprocess.run([sys.executable, "-c", mended], capture_output=True).returncode == 0
 

@@ -124,7 +124,7 @@ def test_a_run_that_was_cut_short_or_checked_nothing_is_not_green(report, render
 def test_the_summary_stays_short(report, render):
     report["findings"] *= 300
     page = as_html(summary := render(report, "summary"))
-    assert summary.startswith("## xcheck: 300 bugs found, 300 new") and len(summary) < 60_000
+    assert summary.startswith(f"## xcheck: {len(report['findings']):,} bugs found, 300 new") and len(summary) < 60_000
     assert "<strong>300 new</strong>" in page and "The full report has 190 more." in page
 
 

@@ -65,7 +65,7 @@ def test_a_reproducer_follows_its_bug(xcheck, python_of, tmp_path, monkeypatch, 
     fixed = subprocess.run(command, env=os.environ | {"FIXED": "1"}, capture_output=True, text=True)
     assert fixed.returncode == 0, fixed.stderr
     script = finding["script"]
-    assert len(script.splitlines()) <= 16 and "def " not in script and NOT_SHOWN not in script
+    assert len(script.splitlines()) <= 18 and "def " not in script and NOT_SHOWN not in script
     assert ("fork" in script, ".backward(" in script) == (kind == "crash", kind == "gradient")
 
 
@@ -90,6 +90,9 @@ def write(data, key, access):
     else:
         data[key] = 1
     return data
+STATE = {"device": "cpu"}
+def move(device):
+    STATE["device"] = device
 def twice(tensor):
     return tensor + tensor
 def through_x(tensor):
@@ -105,6 +108,7 @@ def through_x(tensor):
         ("out = scatter(a, b, reduce='add')", "out = lib.scatter_sum(a, b, copy=True)"),
         ("f(lambda a: scatter(a, b))", "f(lambda a: lib.scatter_assign(a, b, copy=False))"),
         ("out = write(a, np.s_[1:, i], access='iadd')\nprint(out)", "a[1:, i] += 1\nprint(a)"),
+        ("move('gpu')", "STATE['device'] = 'gpu'"),
         ("out = twice(random())", "out = twice(random())"),
         ("x = 1\nout = through_x(a)", "x = 1\nout = through_x(a)"),
     ],

@@ -110,7 +110,7 @@ def test_replay_and_bug_reports(demo, xcheck):
     assert "1 of 1 still failing" in xcheck("replay", folder, finding["id"], status=1).stdout
     assert "Did you mean" in xcheck("replay", folder, finding["id"][:-1] + "x", status=2).stderr
     text = xcheck("report", folder, "--format", "markdown", status=0).stdout
-    assert finding["script"].strip() in text and "paddle 3.3.1" in text and "What was promised" in text
+    assert finding["script"].strip() in text and "paddle 3.3.1" in text and "**Expected:**" in text
 
 
 def test_a_fixed_bug_is_found_in_the_old_release_only(campaign, python_of, xcheck):

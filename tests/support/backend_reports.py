@@ -29,7 +29,8 @@ def behaviours(report, api):
 
 def assert_reproduces(python, folder, finding):
     """A script that is itself broken also exits 1, so it must name this failure."""
-    done = subprocess.run([python, folder / finding["reproducer"]], cwd=folder, capture_output=True, text=True)
+    command = [python, folder / finding["reproducer"]]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=180)
     assert done.returncode == 1, done.stdout + done.stderr
     assert re.search(_how_it_fails(finding), done.stderr), done.stderr
 

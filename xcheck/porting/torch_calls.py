@@ -11,7 +11,7 @@ from xcheck.porting.calls import Call, LeftOut
 from xcheck.porting.derived_calls import DerivedCall
 from xcheck.porting.torch_keys import BasicItems
 from xcheck.spec.checks import InvalidShapes
-from xcheck.spec.dtypes import DTYPES, Array, DType, Shape
+from xcheck.spec.dtypes import DTYPES, FLOAT8, Array, DType, Shape
 from xcheck.spec.geometry import bind
 from xcheck.spec.key import key_text
 from xcheck.spec.ops import load_op
@@ -22,7 +22,7 @@ _BAG_MODES = ("add", "mean", "max")
 
 def _checked_dtype(data: Any, *selectors: Any) -> DType:
     dtype = DTYPES.get(str(data.dtype).removeprefix("torch."))
-    if dtype is None:
+    if dtype is None or dtype.name in FLOAT8:
         raise LeftOut(f"the spec has no dtype {data.dtype}")
     if data.layout != torch.strided or data.is_nested or not data.ndim:
         raise LeftOut("its data is sparse, nested or 0-d")

@@ -56,14 +56,16 @@ def loop(times: int, lines: str) -> str:
 def guards_for(diagnosis: Diagnosis, runner: Runner) -> list[Guard]:
     """The lightest first. The last one gives the fault its best chance."""
     failure = diagnosis.failure
+    is_quick = runner.unit.mode == "eager" and not runner.unit.backend.dialect.file.converts
+    seconds = _HANG_SECONDS if is_quick else _COMPILE_SECONDS
     if failure.symptom == "hang":
-        seconds = _HANG_SECONDS if runner.unit.mode == "eager" else _COMPILE_SECONDS
         timer = f"faulthandler.dump_traceback_later({seconds}, exit=True)  # a hang ends with status 1\n"
         return [Guard(around=lambda lines: timer + lines)]
     if not (diagnosis.unstable or failure.lethal):
         return [Guard()]
-    is_steady_crash = failure.lethal and not (diagnosis.flaky or diagnosis.strays)
-    return [Guard(_CHILD)] * is_steady_crash + [_for_luck(diagnosis, runner)]
+    is_steady = not (diagnosis.flaky or diagnosis.strays or diagnosis.varies)
+    alarm = f"signal.alarm({seconds})  # a framework's own handler of a crash may hang\n"
+    return [Guard(_CHILD, lambda lines: alarm + lines)] * is_steady + [_for_luck(diagnosis, runner)]
 
 
 def _for_luck(diagnosis: Diagnosis, runner: Runner) -> Guard:

@@ -25,7 +25,12 @@ def inlined(script: str, definitions: Sequence[ast.stmt], expressions: Mapping[s
     taken = {node.id for node in ast.walk(module) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     _Substitution({name: ast.parse(text, mode="eval").body for name, text in expressions.items()}).visit(module)
     module.body = _without_aliases(_Inliner(definitions, taken).visit(module).body)
-    return ast.unparse(ast.fix_missing_locations(module))
+    tidied = ast.unparse(ast.fix_missing_locations(module))
+    try:
+        compile(tidied, "reproducer.py", "exec")
+    except SyntaxError:  # an adapter may hold any Python, and no finding may be lost to that
+        return script
+    return tidied
 
 
 def _without_aliases(statements: list[ast.stmt]) -> list[ast.stmt]:
@@ -170,11 +175,17 @@ def _bound(function: ast.FunctionDef, call: ast.Call) -> dict[str, ast.expr] | N
     return None if signature.kwarg else values
 
 
+def _constant_tables(definitions: Sequence[ast.stmt]) -> dict[str, ast.Dict]:
+    subscripts = [node for one in definitions for node in ast.walk(one) if isinstance(node, ast.Subscript)]
+    changed = {ast.unparse(node.value) for node in subscripts if not isinstance(node.ctx, ast.Load)}
+    values = {ast.unparse(one.targets[0]): one.value for one in definitions if isinstance(one, ast.Assign)}
+    return {name: table for name, table in values.items() if isinstance(table, ast.Dict) and name not in changed}
+
+
 class _Inliner(ast.NodeTransformer):
     def __init__(self, definitions: Sequence[ast.stmt], taken: set[str]) -> None:
         self.functions = {one.name: one for one in definitions if isinstance(one, ast.FunctionDef)}
-        tables = [(one.targets[0], one.value) for one in definitions if isinstance(one, ast.Assign)]
-        self.folder = _Folder({ast.unparse(name): table for name, table in tables if isinstance(table, ast.Dict)})
+        self.folder = _Folder(_constant_tables(definitions))
         self.taken = taken  # names that the script assigns, which a function's own variables must not overwrite
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
@@ -216,7 +227,7 @@ class _Inliner(ast.NodeTransformer):
         if function.decorator_list or (values := _bound(function, call)) is None:
             return None
         body = copy.deepcopy(function.body[ast.get_docstring(function) is not None :])
-        if any(isinstance(node, ast.FunctionDef | ast.ClassDef) for one in body for node in ast.walk(one)):
+        if any(isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Global) for one in body for node in ast.walk(one)):
             return None
         constants = {name: value for name, value in values.items() if _constant(value) is not _UNKNOWN}
         starts: list[ast.stmt] = [ast.Assign([ast.Name(name, ast.Store())], one) for name, one in constants.items()]

@@ -57,13 +57,13 @@ class Guarded:
         self.holding(array)
         flat = convert(self.flat)
         self.read_back = lambda: np.concatenate([to_numpy(flat[: self.start]), to_numpy(flat[self.stop :])])
+        self.converted_bands = self.read_back().tobytes()  # a narrow dtype may have no infinity
         return flat[self.start : self.stop].reshape(array.shape)
 
     def is_intact(self) -> bool:
         if self.read_back is None:
             return bool(self.flat[: self.start].tobytes() == self.flat[self.stop :].tobytes() == self.band.tobytes())
-        bands = self.read_back()  # a narrow dtype may have no infinity
-        return bool((bands == self.band[0]).all() if np.isfinite(self.band[0]) else not np.isfinite(bands).any())
+        return bool(self.read_back().tobytes() == self.converted_bands)
 
 
 class Spread:

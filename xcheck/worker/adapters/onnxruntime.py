@@ -11,7 +11,7 @@ import onnxruntime
 
 if TYPE_CHECKING:
     from .onnx import PLACE, loaded, prepare, run
-    from .runtimes.onnxruntime import PROVIDERS, THREADS
+    from .runtimes.onnxruntime import PROVIDERS, THREADS, provider_of
 
 ON_THE_HOST = ("cpu", "webgpu")  # WebGPU's provider makes its own copies
 
@@ -45,7 +45,10 @@ def check_device(tensor: Any, device: str) -> None:
 def to_tensor(array: Any, device: str) -> Any:
     PLACE["device"] = device
     kind, _, number = device.partition(":")
-    return array if kind in ON_THE_HOST else onnxruntime.OrtValue.ortvalue_from_numpy(array, kind, int(number or 0))
+    if kind in ON_THE_HOST:
+        return array
+    provider_of(kind)  # its error names what is missing
+    return onnxruntime.OrtValue.ortvalue_from_numpy(array, kind, int(number or 0))
 
 
 def to_numpy(tensor: Any) -> Any:

@@ -75,6 +75,14 @@ def first_session(device: str) -> Any:
         raise RuntimeError(f"{NO_WEBGPU} The provider says: {' '.join(str(error).split())[-300:]}") from None
 
 
+def provider_of(kind: str) -> str:
+    if kind not in PROVIDERS:
+        raise ValueError(f"the devices of ONNX Runtime are {', '.join(PROVIDERS)}")
+    if (provider := f"{PROVIDERS[kind]}ExecutionProvider") not in onnxruntime.get_available_providers():
+        raise RuntimeError(f"this build of ONNX Runtime has no {provider}")
+    return provider
+
+
 def session(model: bytes, device: str, spin: bool = False) -> Any:
     kind, _, number = device.partition(":")
     options = onnxruntime.SessionOptions()
@@ -84,10 +92,7 @@ def session(model: bytes, device: str, spin: bool = False) -> Any:
     if device == "webgpu":
         options.add_provider_for_devices([webgpu_device()], {"enableInt64": "1"})
         return onnxruntime.InferenceSession(model, options, enable_fallback=False)
-    if kind not in PROVIDERS:
-        raise ValueError(f"the devices of ONNX Runtime are {', '.join(PROVIDERS)}")
-    if (provider := f"{PROVIDERS[kind]}ExecutionProvider") not in onnxruntime.get_available_providers():
-        raise RuntimeError(f"this build of ONNX Runtime has no {provider}")
+    provider = provider_of(kind)
     if kind == "cuda" and hasattr(onnxruntime, "preload_dlls"):
         onnxruntime.preload_dlls()
     settings = {} if kind == "cpu" else {"device_id": int(number or 0)}
