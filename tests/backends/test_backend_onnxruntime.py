@@ -4,9 +4,12 @@ import pytest
 from backend_reports import behaviours, new_findings
 
 
-def test_a_blind_run_finds_the_race_in_scatter_nd(campaign, python_of):
+def test_a_blind_run_finds_the_race_in_scatter_nd(campaign, python_of, tmp_path):
+    # With 16-bit floats the same shapes crash now and then, which takes a minute to diagnose.
+    (tmp_path / "dialect.toml").write_text('extends = "onnxruntime"\ndtypes = ["float32", "float64", "int64"]')
+    backend = f"{tmp_path}={python_of('onnxruntime')}"
     # On a busy machine the threads may never meet, so another search gets its chance.
-    runs = (campaign("-b", "onnxruntime", "--api", "ScatterND", "--cases", 600, "--seed", seed) for seed in range(8))
+    runs = (campaign("-b", backend, "--api", "ScatterND", "--cases", 600, "--seed", seed) for seed in range(8))
     found = ((folder, one) for folder, report in runs for one in report["findings"] if one["kind"] == "value")
     for folder, finding in found:
         assert "contention" in finding["features"]

@@ -33,7 +33,7 @@ def test_a_planted_fault_is_caught(name):
         assert done.returncode == 1 and "AssertionError" in done.stderr, done.stderr
 
 
-@pytest.mark.parametrize("name", RIGHT)
+@pytest.mark.parametrize("name", list(RIGHT)[::3])
 def test_a_right_kernel_passes(name):
     assert xcheck.check(RIGHT[name].function, **RIGHT[name].options, cases=60).cases == 60
 

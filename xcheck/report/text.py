@@ -12,7 +12,7 @@ from xcheck.spec.casefile import MAX_RANK, Operand, StoredCase
 from xcheck.spec.ops import DEFAULTS
 
 GAP = "   "  # between the parts of a line, and where it breaks first
-_LONGEST_ARRAY = 100
+_LONGEST_ARRAY, _LONGEST_LIST = 100, 4000  # in characters
 
 
 class Located(Protocol):
@@ -40,9 +40,14 @@ def is_abridged(operand: Operand) -> bool:
 
 
 def value_text(value: object, depth: int = 0) -> str:
+    """A long list is cut short, since nobody reads it to the end."""
     if isinstance(value, list):
-        items = [value_text(item, depth + 1) for item in value[:_LONGEST_ARRAY]] if depth < MAX_RANK else ["..."]
-        return f"[{', '.join(items)}]"
+        text = ""
+        for item in value[:_LONGEST_ARRAY] if depth < MAX_RANK else ["..."]:
+            text += ", " * bool(text) + value_text(item, depth + 1)
+            if len(text) > _LONGEST_LIST:
+                break
+        return f"[{text}]"
     return str(value).removesuffix("0") if isinstance(value, float) and str(value).endswith(".0") else str(value)
 
 

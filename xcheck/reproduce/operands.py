@@ -51,7 +51,7 @@ def reading(tensor: str, call: Call) -> str:
 def _operand(name: str, array: Array, call: Call, runner: Runner, idioms: Idioms, bands: bool) -> list[str]:
     unit, adapter, dtype = runner.unit, runner.host.info, DTYPE_OF[array.dtype].name
     way = placement(adapter["hooks"], adapter["slices_are_views"], unit.device, unit.mode, dtype)
-    values, memory = literal(array), f"{name}_memory"
+    memory = f"{name}_memory"
 
     def converted(text: str, shared: bool = False) -> str:
         tensor = f"share({text})" if shared and way == "share" else f"to_tensor({text}, {unit.device!r})"
@@ -60,7 +60,7 @@ def _operand(name: str, array: Array, call: Call, runner: Runner, idioms: Idioms
         return f"to_bfloat16({tensor})" if dtype == "bfloat16" else f"to_float8({tensor}, {dtype!r})"
 
     if spread := call["spread"].get(name):
-        tensor = converted(f"{memory}.array", shared=True)
+        values, tensor = literal(array), converted(f"{memory}.array", shared=True)
         if dtype in NARROW and "reinterpret" in adapter["hooks"]:
             values = f"to_numpy(reinterpret({converted(values)}, {NARROW[dtype]!r}))"
             tensor = f"reinterpret(to_tensor({memory}.array, {unit.device!r}), {dtype!r})"

@@ -87,7 +87,7 @@ def literal(array: Array) -> str:
         return f"np.resize({literal(flat[:period])}, {array.shape})"
     if flat.dtype.kind != "b" and np.array_equal(np.arange(array.size), flat):
         return f"np.arange({array.size}).astype({dtype}).reshape({array.shape})"
-    packed = base64.b64encode(zlib.compress(flat.tobytes(), 9)).decode()
+    packed = base64.b64encode(zlib.compress(flat.tobytes(), 1)).decode()  # a higher level can take a minute
     return f"np.frombuffer(zlib.decompress(base64.b64decode({packed!r})), {dtype}).reshape({array.shape}).copy()"
 
 

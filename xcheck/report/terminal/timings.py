@@ -36,7 +36,6 @@ def show_timings(console: Console, report: Report) -> None:
 
 def _table(timings: list[Timing]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="dim")
-    table.add_column("", no_wrap=True)
     table.add_column("", overflow="fold")
     phases = list(dict.fromkeys(timing.phase for timing in timings))
     for heading in (heading for phase in phases for heading in (phase, "±", "ratio", "GB/s", "copy")):
@@ -45,9 +44,10 @@ def _table(timings: list[Timing]) -> Table:
         rows = _by_setting([timing for timing in timings if timing.size == size])
         cells = {(setting, timing.phase): timing for setting, own in rows.items() for timing in own}
         rivals = {phase: [one for one in cells.values() if one.phase == phase] for phase in phases}
-        for position, setting in enumerate(rows):
+        table.add_row(plain(size, "bold"))
+        for setting in rows:
             figures = [_figures(cells.get((setting, phase)), rivals[phase]) for phase in phases]
-            table.add_row(plain("" if position else size), plain(setting), *chain.from_iterable(figures))
+            table.add_row(plain(setting), *chain.from_iterable(figures))
     return table
 
 
