@@ -119,8 +119,10 @@ def refitted_boundaries(case: Case, items: int) -> Iterator[Case]:
 def spoiled_boundaries(case: Case) -> Iterator[Case]:
     way = case.attrs["boundaries"]
     given = case.operands[way]
+    # A read that far leaves any process's memory, so it crashes every time. An id that large would ask for gigabytes.
+    far = 10**6 if way == "ids" else 10**9
     for at in dict.fromkeys([0, given.shape[-1] // 2, given.shape[-1] - 1]):
-        for wrong in (-1, as_int64(given[..., at]) + 1, 10**6, -(10**6)):
+        for wrong in (-1, as_int64(given[..., at]) + 1, far, -far):
             spoiled = given.copy()
             spoiled[..., at] = np.clip(wrong, case.index_dtype.lowest, min(case.index_dtype.highest, 2**62))
             yield changed(case, **{way: spoiled})

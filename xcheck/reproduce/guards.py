@@ -61,7 +61,8 @@ def guards_for(diagnosis: Diagnosis, runner: Runner) -> list[Guard]:
     if failure.symptom == "hang":
         timer = f"faulthandler.dump_traceback_later({seconds}, exit=True)  # a hang ends with status 1\n"
         return [Guard(around=lambda lines: timer + lines)]
-    if not (diagnosis.unstable or failure.lethal):
+    always_raises = not diagnosis.flaky and all(one.symptom == "error" for one in diagnosis.failures)
+    if always_raises or not (diagnosis.unstable or failure.lethal):
         return [Guard()]
     is_steady = not (diagnosis.flaky or diagnosis.strays or diagnosis.varies)
     alarm = f"signal.alarm({seconds})  # a framework's own handler of a crash may hang\n"

@@ -34,13 +34,14 @@ def inlined(script: str, definitions: Sequence[ast.stmt], expressions: Mapping[s
 
 
 def _without_aliases(statements: list[ast.stmt]) -> list[ast.stmt]:
-    """A function that works in place leaves `out = data` behind."""
+    """Drops the `out = data` of a function that works in place, and the name of a cotangent that is used once."""
     for position, statement in enumerate(statements):
         rest = statements[position + 1 :]
         match statement:
-            case ast.Assign([ast.Name(alias)], ast.Name(name)) if not _uses(alias, rest, ast.Store):
-                _rename(rest, alias, name)
-                return statements[:position] + rest
+            case ast.Assign([ast.Name(name)], value) if not _uses(name, rest, ast.Store):
+                if isinstance(value, ast.Name) or (name == "cotangent" and _uses(name, rest) == 1):
+                    rest = [_Substitution({name: value}).visit(one) for one in rest]
+                    return statements[:position] + _without_aliases(rest)
     return statements
 
 
