@@ -1,186 +1,168 @@
 <?xml version="1.0" encoding="utf-8"?>
-<testsuites name="xcheck" tests="147" failures="0" errors="0" skipped="4" time="770.201">
-  <testsuite name="numpy 2.4.6" tests="16" failures="0" errors="0" skipped="0" time="58.283">
+<testsuites name="xcheck" tests="147" failures="0" errors="0" skipped="4" time="1500.229">
+  <testsuite name="numpy 2.4.6" tests="16" failures="0" errors="0" skipped="0" time="183.991">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="numpy.cpu.eager.take" name="numpy.take" time="5.756307">
+    <testcase classname="numpy.cpu.eager.take" name="numpy.take" time="7.733615">
       <system-out>2,400 cases checked
 
 numpy 2.4.6 · numpy.take · hang · 426671 (known)
 when       mode=wrap, an index of 2^30 or more
-data [2.]   indices [-4611686018427387904]
+data [2.]   indices [4611686018427387904]
+result     expected [2.]
 note       still running after 1.6 s of CPU time
 also in    numpy.put, numpy.put:scalar, numpy.take:out
 known      Wrapping subtracts the length in a loop, so the time grows with the index and a huge one
            never returns. Seen in 2.4.6.
 python reproducers/426671.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.take" name="numpy.take:out" time="5.060589">
+    <testcase classname="numpy.cpu.eager.take" name="numpy.take:out" time="11.015377">
       <system-out>600 cases checked
 
 numpy 2.4.6 · numpy.take · hang · 426671 (known)
 when       mode=wrap, an index of 2^30 or more
-data [2.]   indices [-4611686018427387904]
+data [2.]   indices [4611686018427387904]
+result     expected [2.]
 note       still running after 1.6 s of CPU time
 also in    numpy.put, numpy.put:scalar, numpy.take:out
 known      Wrapping subtracts the length in a loop, so the time grows with the index and a huge one
            never returns. Seen in 2.4.6.
 python reproducers/426671.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.take" name="numpy.ndarray.__getitem__:axis" time="1.127335">
+    <testcase classname="numpy.cpu.eager.take" name="numpy.ndarray.__getitem__:axis" time="5.910051">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.take_along_axis" name="numpy.take_along_axis" time="1.328952">
+    <testcase classname="numpy.cpu.eager.take_along_axis" name="numpy.take_along_axis" time="6.039640">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.gather_nd" name="numpy.ndarray.__getitem__" time="1.218166">
+    <testcase classname="numpy.cpu.eager.gather_nd" name="numpy.ndarray.__getitem__" time="5.742865">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter" name="numpy.put" time="6.476368">
+    <testcase classname="numpy.cpu.eager.scatter" name="numpy.put" time="25.654850">
       <system-out>2,400 cases checked
 
 numpy 2.4.6 · numpy.take · hang · 426671 (known)
 when       mode=wrap, an index of 2^30 or more
-data [2.]   indices [-4611686018427387904]
+data [2.]   indices [4611686018427387904]
+result     expected [2.]
 note       still running after 1.6 s of CPU time
 also in    numpy.put, numpy.put:scalar, numpy.take:out
 known      Wrapping subtracts the length in a loop, so the time grows with the index and a huge one
            never returns. Seen in 2.4.6.
 python reproducers/426671.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter" name="numpy.put:scalar" time="6.590517">
+    <testcase classname="numpy.cpu.eager.scatter" name="numpy.put:scalar" time="22.009794">
       <system-out>600 cases checked
 
 numpy 2.4.6 · numpy.take · hang · 426671 (known)
 when       mode=wrap, an index of 2^30 or more
-data [2.]   indices [-4611686018427387904]
+data [2.]   indices [4611686018427387904]
+result     expected [2.]
 note       still running after 1.6 s of CPU time
 also in    numpy.put, numpy.put:scalar, numpy.take:out
 known      Wrapping subtracts the length in a loop, so the time grows with the index and a huge one
            never returns. Seen in 2.4.6.
 python reproducers/426671.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter" name="numpy.ndarray.__setitem__:axis" time="2.642573">
+    <testcase classname="numpy.cpu.eager.scatter" name="numpy.ndarray.__setitem__:axis" time="12.101891">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.put_along_axis" name="numpy.put_along_axis" time="2.389755">
+    <testcase classname="numpy.cpu.eager.put_along_axis" name="numpy.put_along_axis" time="11.301898">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter_nd" name="numpy.ndarray.__setitem__" time="2.283416">
+    <testcase classname="numpy.cpu.eager.scatter_nd" name="numpy.ndarray.__setitem__" time="7.499114">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter_nd" name="numpy.ufunc.at" time="4.570946">
+    <testcase classname="numpy.cpu.eager.scatter_nd" name="numpy.ufunc.at" time="25.003250">
       <system-out>4,800 cases checked
 
 numpy 2.4.6 · numpy.ufunc.at · wrong value · 9fd53b (known)
-when       indices that span 2 or more axes of their own, updates with fewer axes that broadcast
-data [2., 3., 4., 5.]   indices [[[0], [1]], [[2], [3]]]   updates [6., 7.]
+when       more indices than the axis is long, data of rank 1, updates with fewer axes that
+           broadcast
+data [2.]   indices [[[0], [0]], [[0], [0]]]   updates [3., 4.]
 with       reduce=add, updates_fit=broadcast
-result     expected [8., 10., 10., 12.]   got [8., 10., 4., 5.]
+result     expected [16.]   got [nan]
 also in    numpy.ufunc.at:axis
 agree with the spec: paddle.index_put, torch.index_put
 known      On 1-d data, values that must broadcast against a multi-dimensional index are read past
            their end. Seen in 2.4.6.
 python reproducers/9fd53b.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter" name="numpy.ufunc.at:axis" time="2.274340">
+    <testcase classname="numpy.cpu.eager.scatter" name="numpy.ufunc.at:axis" time="7.887333">
       <system-out>1,200 cases checked
 
 numpy 2.4.6 · numpy.ufunc.at · wrong value · 9fd53b (known)
-when       indices that span 2 or more axes of their own, updates with fewer axes that broadcast
-data [2., 3., 4., 5.]   indices [[[0], [1]], [[2], [3]]]   updates [6., 7.]
+when       more indices than the axis is long, data of rank 1, updates with fewer axes that
+           broadcast
+data [2.]   indices [[[0], [0]], [[0], [0]]]   updates [3., 4.]
 with       reduce=add, updates_fit=broadcast
-result     expected [8., 10., 10., 12.]   got [8., 10., 4., 5.]
+result     expected [16.]   got [nan]
 also in    numpy.ufunc.at:axis
 agree with the spec: paddle.index_put, torch.index_put
 known      On 1-d data, values that must broadcast against a multi-dimensional index are read past
            their end. Seen in 2.4.6.
 python reproducers/9fd53b.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.subscript" name="numpy.ndarray.__getitem__:key" time="6.233278">
+    <testcase classname="numpy.cpu.eager.subscript" name="numpy.ndarray.__getitem__:key" time="14.588702">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.subscript" name="numpy.ndarray.__setitem__:key" time="6.906398">
+    <testcase classname="numpy.cpu.eager.subscript" name="numpy.ndarray.__setitem__:key" time="14.291869">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.boolean_mask" name="numpy.compress" time="1.142460">
+    <testcase classname="numpy.cpu.eager.boolean_mask" name="numpy.compress" time="3.065997">
       <system-out>600 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.program" name="numpy.program" time="2.281596">
+    <testcase classname="numpy.cpu.eager.program" name="numpy.program" time="4.144512">
       <system-out>1,200 cases checked</system-out>
     </testcase>
   </testsuite>
-  <testsuite name="torch 2.13.0+cpu" tests="49" failures="0" errors="0" skipped="0" time="209.592">
+  <testsuite name="torch 2.13.0+cpu" tests="49" failures="0" errors="0" skipped="0" time="490.304">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="torch.cpu.eager.take" name="torch.index_select" time="2.356329">
+    <testcase classname="torch.cpu.eager.take" name="torch.index_select" time="3.580268">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take" name="torch.index_select:out" time="0.809129">
+    <testcase classname="torch.cpu.eager.take" name="torch.index_select:out" time="1.399646">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take" name="torch.take" time="2.893223">
+    <testcase classname="torch.cpu.eager.take" name="torch.take" time="3.483269">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take" name="torch.take:out" time="0.774365">
+    <testcase classname="torch.cpu.eager.take" name="torch.take:out" time="2.462048">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.gather" time="5.008773">
+    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.gather" time="20.016796">
       <system-out>3,000 cases checked
-
-torch 2.13.0+cpu · torch.gather · wrong value · 442ab4 (known)
-when       dtype=float32 or float64 or float16 or bfloat16, index_dtype=int32, axes after the
-           indexed one, indices with stride 0
-data [[2., 3.], [4., 5.]]   indices [[0, 0], [1, 1]]
-with       int32 indices, indices expanded
-result     expected [[2., 3.], [4., 5.]]   got [[2., 3.], [2., 3.]]
-also in    torch.Tensor.scatter_, torch.gather:out
-agree with the spec: numpy.take_along_axis
-known      With an expanded int32 index, the fast path of gather takes the same row again and again.
-           The derivatives of the scatters go through it. Seen in 2.13.0.
-python reproducers/442ab4.py
 
 torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
 when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
            after the indexed one, indices smaller than the data off the axis, an operand or an axis
            of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
+data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
 with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-wrong at   [0, 18] is 2. for 1.; [1, 17] is 1. for 2.
+result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
 also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
            torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
 known      The fast path for an expanded index assumes that all operands have rows of the same
            length. Seen in 2.13.0.
 python reproducers/e8a046.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.gather:out" time="1.198786">
-      <system-out>750 cases checked
-
-torch 2.13.0+cpu · torch.gather · wrong value · 442ab4 (known)
-when       dtype=float32 or float64 or float16 or bfloat16, index_dtype=int32, axes after the
-           indexed one, indices with stride 0
-data [[2., 3.], [4., 5.]]   indices [[0, 0], [1, 1]]
-with       int32 indices, indices expanded
-result     expected [[2., 3.], [4., 5.]]   got [[2., 3.], [2., 3.]]
-also in    torch.Tensor.scatter_, torch.gather:out
-agree with the spec: numpy.take_along_axis
-known      With an expanded int32 index, the fast path of gather takes the same row again and again.
-           The derivatives of the scatters go through it. Seen in 2.13.0.
-python reproducers/442ab4.py</system-out>
+    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.gather:out" time="4.706525">
+      <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.take_along_dim" time="2.892217">
+    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.take_along_dim" time="11.411375">
       <system-out>3,000 cases checked
 
 torch 2.13.0+cpu · torch.take_along_dim · accepts invalid input · 8550f5 (known)
 when       an out-of-bounds index
 data [2.]   indices [2]
-result     got [2.]
+result     expected an error   got [2.]
 note       no error was raised
 also in    torch.take_along_dim:out
 known      Its docs refer to NumPy, which raises for an index outside the axis, but it takes the
@@ -188,13 +170,13 @@ known      Its docs refer to NumPy, which raises for an index outside the axis, 
            https://github.com/pytorch/pytorch/issues/196106
 python reproducers/8550f5.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.take_along_dim:out" time="1.059597">
+    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.take_along_dim:out" time="5.586461">
       <system-out>750 cases checked
 
 torch 2.13.0+cpu · torch.take_along_dim · accepts invalid input · 8550f5 (known)
 when       an out-of-bounds index
 data [2.]   indices [2]
-result     got [2.]
+result     expected an error   got [2.]
 note       no error was raised
 also in    torch.take_along_dim:out
 known      Its docs refer to NumPy, which raises for an index outside the axis, but it takes the
@@ -202,134 +184,94 @@ known      Its docs refer to NumPy, which raises for an index outside the axis, 
            https://github.com/pytorch/pytorch/issues/196106
 python reproducers/8550f5.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.gather_nd" name="torch.Tensor.__getitem__" time="4.346490">
+    <testcase classname="torch.cpu.eager.gather_nd" name="torch.Tensor.__getitem__" time="8.444822">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter" time="5.283999">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter" time="13.449255">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_" time="2.557807">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_" time="13.768524">
       <system-out>750 cases checked
 
-torch 2.13.0+cpu · torch.gather · wrong value · 442ab4 (known)
-when       dtype=float32 or float64 or float16 or bfloat16, index_dtype=int32, axes after the
-           indexed one, indices with stride 0
-data [[2., 3.], [4., 5.]]   indices [[0, 0], [1, 1]]
+torch 2.13.0+cpu · torch.Tensor.scatter_ · wrong gradient · 442ab4 (known)
+when       index_dtype=int32, axes after the indexed one, indices with stride 0, a non-uniform
+           cotangent
+data [[2., 3.], [4., 5.]]   indices [[0, 0], [1, 1]]   updates [[6., 7.], [8., 9.]]
+cotangent [[1., 1.], [1., 5.]]
 with       int32 indices, indices expanded
-result     expected [[2., 3.], [4., 5.]]   got [[2., 3.], [2., 3.]]
-also in    torch.Tensor.scatter_, torch.gather:out
-agree with the spec: numpy.take_along_axis
+d/updates  expected [[1., 1.], [1., 5.]]   got [[1., 1.], [1., 1.]]
 known      With an expanded int32 index, the fast path of gather takes the same row again and again.
            The derivatives of the scatters go through it. Seen in 2.13.0.
 python reproducers/442ab4.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter:out" time="1.542811">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter:out" time="15.260961">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter:scalar" time="2.552730">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter:scalar" time="6.688168">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_add" time="10.608148">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_add" time="22.453515">
       <system-out>3,000 cases checked
 
 torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
 when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
            after the indexed one, indices smaller than the data off the axis, an operand or an axis
            of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
+data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
 with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-wrong at   [0, 18] is 2. for 1.; [1, 17] is 1. for 2.
+result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
 also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
            torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
 known      The fast path for an expanded index assumes that all operands have rows of the same
            length. Seen in 2.13.0.
 python reproducers/e8a046.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_add_" time="3.842600">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_add_" time="10.322898">
       <system-out>750 cases checked
 
 torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
 when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
            after the indexed one, indices smaller than the data off the axis, an operand or an axis
            of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
+data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
 with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-wrong at   [0, 18] is 2. for 1.; [1, 17] is 1. for 2.
+result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
 also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
            torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
 known      The fast path for an expanded index assumes that all operands have rows of the same
            length. Seen in 2.13.0.
 python reproducers/e8a046.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_add:out" time="6.969780">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_add:out" time="20.989145">
       <system-out>750 cases checked
 
 torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
 when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
            after the indexed one, indices smaller than the data off the axis, an operand or an axis
            of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
+data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
 with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-wrong at   [0, 18] is 2. for 1.; [1, 17] is 1. for 2.
+result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
 also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
            torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
 known      The fast path for an expanded index assumes that all operands have rows of the same
            length. Seen in 2.13.0.
 python reproducers/e8a046.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_reduce" time="10.851028">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_reduce" time="36.589065">
       <system-out>6,000 cases checked
-
-torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
-when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
-           after the indexed one, indices smaller than the data off the axis, an operand or an axis
-           of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
-with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-wrong at   [0, 18] is 2. for 1.; [1, 17] is 1. for 2.
-also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
-           torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
-known      The fast path for an expanded index assumes that all operands have rows of the same
-           length. Seen in 2.13.0.
-python reproducers/e8a046.py
-
-torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
-when       reduce=mean, dtype=complex64 or complex128, an infinity
-data [1+1j, -inf-107.25j]   indices [0]   updates [2+2j]
-with       complex64 data
-result     expected [1.5+1.5j, -inf-107.25j]   got [1.5+1.5j, -inf+nanj]
-also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.index_reduce:out,
-           torch.scatter_reduce:out
-known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
-           no index points. Seen in 2.11.0, 2.13.0.
-python reproducers/7cb57a.py
-
-torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · 712abc (known)
-when       reduce=mul, updates larger than the indices
-data [2.]   indices [0]   updates [3., 4.]   cotangent [1.]
-with       updates_fit=corner
-d/updates  expected [2., 0.]   got [2., 1.5]
-also in    torch.Tensor.scatter_reduce_
-known      Backward is documented as unsupported for a src larger than the index, but prod returns a
-           wrong gradient and no error. Seen in 2.11.0, 2.13.0.
-           https://github.com/pytorch/pytorch/issues/188843
-python reproducers/712abc.py
 
 torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · d0a782 (known)
 when       reduce=max or min, a tie with an excluded element
@@ -347,49 +289,57 @@ data [2.]   indices [0]   updates [3.]
 tangent    expected [13.]   got [0.]
 known      The forward-mode derivative of prod is not implemented, and comes back as zero with no
            error. Seen in 2.11.0, 2.13.0.
-python reproducers/faa6fd.py</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_reduce_" time="12.549129">
-      <system-out>1,500 cases checked
+python reproducers/faa6fd.py
+
+torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
+when       reduce=mean, dtype=complex64 or complex128, an infinity
+data [2+2j, -inf+191.25j]   indices [0]   updates [1+1j]
+with       complex64 data
+result     expected [1.5+1.5j, -inf+191.25j]   got [1.5+1.5j, -inf+nanj]
+also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.scatter_reduce:out
+known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
+           no index points. Seen in 2.11.0, 2.13.0.
+python reproducers/7cb57a.py
+
+torch 2.13.0+cpu · torch.scatter_reduce · wrong second-order derivative · f6169e (known)
+when       reduce=mul, include_self=False, a NaN
+data [nan]   indices [0]   updates [2.]   cotangent [1.]
+tangent    expected [5.]   got [nan]
+also in    torch.Tensor.scatter_reduce_, torch.index_reduce
+known      An excluded NaN or infinity in the input leaks into the double backward of prod. Seen in
+           2.11.0, 2.13.0.
+python reproducers/f6169e.py
 
 torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
 when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
            after the indexed one, indices smaller than the data off the axis, an operand or an axis
            of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
+data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
 with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-wrong at   [0, 18] is 2. for 1.; [1, 17] is 1. for 2.
+result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
 also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
            torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
 known      The fast path for an expanded index assumes that all operands have rows of the same
            length. Seen in 2.13.0.
 python reproducers/e8a046.py
 
-torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
-when       reduce=mean, dtype=complex64 or complex128, an infinity
-data [1+1j, -inf-107.25j]   indices [0]   updates [2+2j]
-with       complex64 data
-result     expected [1.5+1.5j, -inf-107.25j]   got [1.5+1.5j, -inf+nanj]
-also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.index_reduce:out,
-           torch.scatter_reduce:out
-known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
-           no index points. Seen in 2.11.0, 2.13.0.
-python reproducers/7cb57a.py
-
 torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · 712abc (known)
 when       reduce=mul, updates larger than the indices
-data [2.]   indices [0]   updates [3., 4.]   cotangent [1.]
+data [[2.]]   indices [[0]]   updates [[3., 4.]]   cotangent [[1.]]
 with       updates_fit=corner
-d/updates  expected [2., 0.]   got [2., 1.5]
+d/updates  expected [[2., 0.]]   got [[2., 1.5]]
 also in    torch.Tensor.scatter_reduce_
 known      Backward is documented as unsupported for a src larger than the index, but prod returns a
            wrong gradient and no error. Seen in 2.11.0, 2.13.0.
            https://github.com/pytorch/pytorch/issues/188843
-python reproducers/712abc.py
+python reproducers/712abc.py</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_reduce_" time="22.914001">
+      <system-out>1,500 cases checked
 
 torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · d0a782 (known)
 when       reduce=max or min, a tie with an excluded element
@@ -400,15 +350,6 @@ also in    torch.Tensor.index_reduce_, torch.Tensor.scatter_reduce_, torch.index
 known      With include_self=False, an excluded element that equals the result still takes a share
            of the gradient. Seen in 2.11.0, 2.13.0.
 python reproducers/d0a782.py
-
-torch 2.13.0+cpu · torch.index_reduce · wrong second-order derivative · f6169e (known)
-when       reduce=mul, include_self=False, a NaN
-data [nan]   indices [0]   updates [2.]   cotangent [1.]
-tangent    expected [5.]   got [nan]
-also in    torch.Tensor.scatter_reduce_
-known      An excluded NaN or infinity in the input leaks into the double backward of prod. Seen in
-           2.11.0, 2.13.0.
-python reproducers/f6169e.py
 
 torch 2.13.0+cpu · torch.Tensor.scatter_reduce_ · wrong gradient · 49f212 (known)
 when       reduce=mul, dtype=complex64 or complex128
@@ -420,87 +361,122 @@ known      The complex gradient of prod is not conjugated. The in-place overload
            silently, where the others refuse. Seen in 2.13.0.
 python reproducers/49f212.py
 
-torch 2.13.0+cpu · torch.Tensor.scatter_reduce_ · wrong gradient · f261fc (known)
-when       reduce=max, include_self=True, axes before the indexed one, updates larger than the
-           indices
-data [[3.]]   indices [[0]]   updates [[2.], [3.]]   cotangent [[1.]]
-with       axis=1, updates_fit=corner
-d/updates  expected [[0.], [0.]]   got [[0.], [1.]]
-known      For a src larger than the index, amax and amin give the gradient to unused elements that
-           equal the result, and no error. Seen in 2.11.0, 2.13.0.
-python reproducers/f261fc.py</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_reduce:out" time="5.763208">
-      <system-out>1,500 cases checked
+torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
+when       reduce=mean, dtype=complex64 or complex128, an infinity
+data [2+2j, -inf+191.25j]   indices [0]   updates [1+1j]
+with       complex64 data
+result     expected [1.5+1.5j, -inf+191.25j]   got [1.5+1.5j, -inf+nanj]
+also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.scatter_reduce:out
+known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
+           no index points. Seen in 2.11.0, 2.13.0.
+python reproducers/7cb57a.py
+
+torch 2.13.0+cpu · torch.scatter_reduce · wrong second-order derivative · f6169e (known)
+when       reduce=mul, include_self=False, a NaN
+data [nan]   indices [0]   updates [2.]   cotangent [1.]
+tangent    expected [5.]   got [nan]
+also in    torch.Tensor.scatter_reduce_, torch.index_reduce
+known      An excluded NaN or infinity in the input leaks into the double backward of prod. Seen in
+           2.11.0, 2.13.0.
+python reproducers/f6169e.py
 
 torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
 when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
            after the indexed one, indices smaller than the data off the axis, an operand or an axis
            of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
+data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
 with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 19)&gt;
-wrong at   [0, 18] is 2. for 1.; [1, 17] is 1. for 2.
+result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
 also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
            torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
 known      The fast path for an expanded index assumes that all operands have rows of the same
            length. Seen in 2.13.0.
 python reproducers/e8a046.py
 
-torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
-when       reduce=mean, dtype=complex64 or complex128, an infinity
-data [1+1j, -inf-107.25j]   indices [0]   updates [2+2j]
-with       complex64 data
-result     expected [1.5+1.5j, -inf-107.25j]   got [1.5+1.5j, -inf+nanj]
-also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.index_reduce:out,
-           torch.scatter_reduce:out
-known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
-           no index points. Seen in 2.11.0, 2.13.0.
-python reproducers/7cb57a.py</system-out>
+torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · 712abc (known)
+when       reduce=mul, updates larger than the indices
+data [[2.]]   indices [[0]]   updates [[3., 4.]]   cotangent [[1.]]
+with       updates_fit=corner
+d/updates  expected [[2., 0.]]   got [[2., 1.5]]
+also in    torch.Tensor.scatter_reduce_
+known      Backward is documented as unsupported for a src larger than the index, but prod returns a
+           wrong gradient and no error. Seen in 2.11.0, 2.13.0.
+           https://github.com/pytorch/pytorch/issues/188843
+python reproducers/712abc.py
+
+torch 2.13.0+cpu · torch.Tensor.scatter_reduce_ · wrong gradient · f261fc (known)
+when       reduce=min, include_self=True, axes before the indexed one, updates larger than the
+           indices
+data [[2.]]   indices [[0]]   updates [[3.], [2.]]   cotangent [[1.]]
+with       axis=1, updates_fit=corner
+d/updates  expected [[0.], [0.]]   got [[0.], [1.]]
+known      For a src larger than the index, amax and amin give the gradient to unused elements that
+           equal the result, and no error. Seen in 2.11.0, 2.13.0.
+python reproducers/f261fc.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.index_put" time="5.239805">
-      <system-out>3,000 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.Tensor.index_put_" time="1.865155">
-      <system-out>750 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.Tensor.__setitem__" time="1.717594">
-      <system-out>750 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.put" time="3.305846">
-      <system-out>3,000 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.put_" time="2.136599">
-      <system-out>750 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add" time="4.655839">
-      <system-out>3,000 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_add_" time="1.954803">
-      <system-out>750 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add:alpha" time="3.253015">
-      <system-out>750 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add:out" time="1.799559">
-      <system-out>750 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_reduce" time="17.751788">
-      <system-out>3,000 cases checked
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_reduce:out" time="13.002783">
+      <system-out>1,500 cases checked
 
 torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
 when       reduce=mean, dtype=complex64 or complex128, an infinity
-data [1+1j, -inf-107.25j]   indices [0]   updates [2+2j]
+data [2+2j, -inf+191.25j]   indices [0]   updates [1+1j]
 with       complex64 data
-result     expected [1.5+1.5j, -inf-107.25j]   got [1.5+1.5j, -inf+nanj]
-also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.index_reduce:out,
-           torch.scatter_reduce:out
+result     expected [1.5+1.5j, -inf+191.25j]   got [1.5+1.5j, -inf+nanj]
+also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.scatter_reduce:out
 known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
            no index points. Seen in 2.11.0, 2.13.0.
 python reproducers/7cb57a.py
+
+torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
+when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
+           after the indexed one, indices smaller than the data off the axis, an operand or an axis
+           of 9 or more elements, indices with stride 0
+data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
+with       index_fit=corner, reduce=add, indices expanded
+result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
+wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
+also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
+           torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
+known      The fast path for an expanded index assumes that all operands have rows of the same
+           length. Seen in 2.13.0.
+python reproducers/e8a046.py</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.index_put" time="9.608550">
+      <system-out>3,000 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.Tensor.index_put_" time="4.558790">
+      <system-out>750 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.Tensor.__setitem__" time="4.095903">
+      <system-out>750 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.put" time="7.931343">
+      <system-out>3,000 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.put_" time="5.926763">
+      <system-out>750 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add" time="10.763975">
+      <system-out>3,000 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_add_" time="4.539178">
+      <system-out>750 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add:alpha" time="4.293751">
+      <system-out>750 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add:out" time="3.030924">
+      <system-out>750 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_reduce" time="39.866175">
+      <system-out>3,000 cases checked
 
 torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · d0a782 (known)
 when       reduce=max or min, a tie with an excluded element
@@ -512,14 +488,33 @@ known      With include_self=False, an excluded element that equals the result s
            of the gradient. Seen in 2.11.0, 2.13.0.
 python reproducers/d0a782.py
 
+torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
+when       reduce=mean, dtype=complex64 or complex128, an infinity
+data [2+2j, -inf+191.25j]   indices [0]   updates [1+1j]
+with       complex64 data
+result     expected [1.5+1.5j, -inf+191.25j]   got [1.5+1.5j, -inf+nanj]
+also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.scatter_reduce:out
+known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
+           no index points. Seen in 2.11.0, 2.13.0.
+python reproducers/7cb57a.py
+
+torch 2.13.0+cpu · torch.scatter_reduce · wrong second-order derivative · f6169e (known)
+when       reduce=mul, include_self=False, a NaN
+data [nan]   indices [0]   updates [2.]   cotangent [1.]
+tangent    expected [5.]   got [nan]
+also in    torch.Tensor.scatter_reduce_, torch.index_reduce
+known      An excluded NaN or infinity in the input leaks into the double backward of prod. Seen in
+           2.11.0, 2.13.0.
+python reproducers/f6169e.py
+
 torch 2.13.0+cpu · torch.index_reduce · wrong gradient · 74fc24 (known)
-when       reduce=mean, dtype=bfloat16, 128 or more indices for one place, an operand or an axis of
-           256 or more elements
-data [2.]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (260,)&gt;
-updates [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (260,)&gt;   cotangent [1.]
-with       bfloat16 data
-d/data     expected [0.003829956]   got [0.00390625]
-also in    torch.Tensor.index_reduce_, torch.index_reduce:out
+when       reduce=mean, include_self=True, dtype=float16 or bfloat16, all indices equal, an index at
+           the start of the axis, an operand or an axis of 2048 or more elements
+data [2.]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (2052,)&gt;
+updates [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2052,)&gt;   cotangent [1.]
+with       float16 data
+d/data     expected [0.000487]   got [0.0004883]
+also in    torch.Tensor.index_reduce_
 known      The count of a mean is kept in the dtype of the data, where it stops growing at 256 or
            2048. Seen in 2.11.0, 2.13.0.
 python reproducers/74fc24.py
@@ -528,22 +523,14 @@ torch 2.13.0+cpu · torch.index_reduce · gradient raises · e62524 (known)
 when       include_self=False, index_dtype=int32
 data [2.]   indices [0]   updates [3.]   cotangent [1.]
 with       reduce=mul, int32 indices
+gradient   expected a gradient
 error      IndexError: index_fill_(): Expected dtype int64 for index.
 also in    torch.Tensor.index_reduce_
 known      The docs allow an int32 index, but the backward pass hands it to index_fill, which
            refuses it. Seen in 2.11.0, 2.13.0.
-python reproducers/e62524.py
-
-torch 2.13.0+cpu · torch.index_reduce · wrong second-order derivative · f6169e (known)
-when       reduce=mul, include_self=False, a NaN
-data [nan]   indices [0]   updates [2.]   cotangent [1.]
-tangent    expected [5.]   got [nan]
-also in    torch.Tensor.scatter_reduce_
-known      An excluded NaN or infinity in the input leaks into the double backward of prod. Seen in
-           2.11.0, 2.13.0.
-python reproducers/f6169e.py</system-out>
+python reproducers/e62524.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_reduce_" time="10.424798">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_reduce_" time="25.325378">
       <system-out>750 cases checked
 
 torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · d0a782 (known)
@@ -555,42 +542,6 @@ also in    torch.Tensor.index_reduce_, torch.Tensor.scatter_reduce_, torch.index
 known      With include_self=False, an excluded element that equals the result still takes a share
            of the gradient. Seen in 2.11.0, 2.13.0.
 python reproducers/d0a782.py
-
-torch 2.13.0+cpu · torch.index_reduce · wrong gradient · 74fc24 (known)
-when       reduce=mean, dtype=bfloat16, 128 or more indices for one place, an operand or an axis of
-           256 or more elements
-data [2.]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (260,)&gt;
-updates [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (260,)&gt;   cotangent [1.]
-with       bfloat16 data
-d/data     expected [0.003829956]   got [0.00390625]
-also in    torch.Tensor.index_reduce_, torch.index_reduce:out
-known      The count of a mean is kept in the dtype of the data, where it stops growing at 256 or
-           2048. Seen in 2.11.0, 2.13.0.
-python reproducers/74fc24.py
-
-torch 2.13.0+cpu · torch.index_reduce · gradient raises · e62524 (known)
-when       include_self=False, index_dtype=int32
-data [2.]   indices [0]   updates [3.]   cotangent [1.]
-with       reduce=mul, int32 indices
-error      IndexError: index_fill_(): Expected dtype int64 for index.
-also in    torch.Tensor.index_reduce_
-known      The docs allow an int32 index, but the backward pass hands it to index_fill, which
-           refuses it. Seen in 2.11.0, 2.13.0.
-python reproducers/e62524.py
-
-torch 2.13.0+cpu · torch.Tensor.index_reduce_ · rejects valid input · e797f4 (known)
-when       reduce=mul, dtype=float16 or bfloat16, data of rank 2 or more
-data [[2.], [3.]]   indices [0, 1]   updates [[4.], [5.]]
-with       float16 data
-result     expected [[8.], [15.]]
-error      RuntimeError: iter.ninputs() == traits::arity INTERNAL ASSERT FAILED at
-           "/__w/pytorch/pytorch/aten/src/ATen/native/cpu/Loops.h":351, please report a bug to
-           PyTorch.
-also in    torch.index_reduce:out
-agree with the spec: tf.Variable.scatter
-known      A half-precision product of slices trips an internal assert that asks for a bug report.
-           Seen in 2.13.0.
-python reproducers/e797f4.py
 
 torch 2.13.0+cpu · torch.Tensor.scatter_reduce_ · wrong gradient · 49f212 (known)
 when       reduce=mul, dtype=complex64 or complex128
@@ -600,33 +551,30 @@ d/data     expected [2-2j]   got [2+2j]
 also in    torch.Tensor.index_reduce_
 known      The complex gradient of prod is not conjugated. The in-place overloads return it
            silently, where the others refuse. Seen in 2.13.0.
-python reproducers/49f212.py</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_reduce:out" time="5.549892">
-      <system-out>750 cases checked
-
-torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
-when       reduce=mean, dtype=complex64 or complex128, an infinity
-data [1+1j, -inf-107.25j]   indices [0]   updates [2+2j]
-with       complex64 data
-result     expected [1.5+1.5j, -inf-107.25j]   got [1.5+1.5j, -inf+nanj]
-also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.index_reduce:out,
-           torch.scatter_reduce:out
-known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
-           no index points. Seen in 2.11.0, 2.13.0.
-python reproducers/7cb57a.py
+python reproducers/49f212.py
 
 torch 2.13.0+cpu · torch.index_reduce · wrong gradient · 74fc24 (known)
-when       reduce=mean, dtype=bfloat16, 128 or more indices for one place, an operand or an axis of
-           256 or more elements
-data [2.]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (260,)&gt;
-updates [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (260,)&gt;   cotangent [1.]
-with       bfloat16 data
-d/data     expected [0.003829956]   got [0.00390625]
-also in    torch.Tensor.index_reduce_, torch.index_reduce:out
+when       reduce=mean, include_self=True, dtype=float16 or bfloat16, all indices equal, an index at
+           the start of the axis, an operand or an axis of 2048 or more elements
+data [2.]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (2052,)&gt;
+updates [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2052,)&gt;   cotangent [1.]
+with       float16 data
+d/data     expected [0.000487]   got [0.0004883]
+also in    torch.Tensor.index_reduce_
 known      The count of a mean is kept in the dtype of the data, where it stops growing at 256 or
            2048. Seen in 2.11.0, 2.13.0.
 python reproducers/74fc24.py
+
+torch 2.13.0+cpu · torch.index_reduce · gradient raises · e62524 (known)
+when       include_self=False, index_dtype=int32
+data [2.]   indices [0]   updates [3.]   cotangent [1.]
+with       reduce=mul, int32 indices
+gradient   expected a gradient
+error      IndexError: index_fill_(): Expected dtype int64 for index.
+also in    torch.Tensor.index_reduce_
+known      The docs allow an int32 index, but the backward pass hands it to index_fill, which
+           refuses it. Seen in 2.11.0, 2.13.0.
+python reproducers/e62524.py
 
 torch 2.13.0+cpu · torch.Tensor.index_reduce_ · rejects valid input · e797f4 (known)
 when       reduce=mul, dtype=float16 or bfloat16, data of rank 2 or more
@@ -642,46 +590,78 @@ known      A half-precision product of slices trips an internal assert that asks
            Seen in 2.13.0.
 python reproducers/e797f4.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_copy" time="3.178902">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_reduce:out" time="5.032810">
+      <system-out>750 cases checked
+
+torch 2.13.0+cpu · torch.Tensor.index_reduce_ · rejects valid input · e797f4 (known)
+when       reduce=mul, dtype=float16 or bfloat16, data of rank 2 or more
+data [[2.], [3.]]   indices [0, 1]   updates [[4.], [5.]]
+with       float16 data
+result     expected [[8.], [15.]]
+error      RuntimeError: iter.ninputs() == traits::arity INTERNAL ASSERT FAILED at
+           "/__w/pytorch/pytorch/aten/src/ATen/native/cpu/Loops.h":351, please report a bug to
+           PyTorch.
+also in    torch.index_reduce:out
+agree with the spec: tf.Variable.scatter
+known      A half-precision product of slices trips an internal assert that asks for a bug report.
+           Seen in 2.13.0.
+python reproducers/e797f4.py</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_copy" time="5.645522">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_copy_" time="2.330529">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_copy_" time="2.920726">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_copy:out" time="1.573298">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_copy:out" time="2.436987">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_fill" time="5.675786">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_fill" time="7.514509">
       <system-out>3,000 cases checked
 
 torch 2.13.0+cpu · torch.index_fill · gradient raises · d911ce (known)
 when       a negative index
 data [2.]   indices [-1]   updates 3.   cotangent [1.]
 with       updates_fit=broadcast
+gradient   expected a gradient
 error      IndexError: index out of range in self
 also in    torch.Tensor.index_fill_
 known      The forward pass wraps a negative index, and the gradient of the value then refuses it.
            Seen in 2.11.0, 2.13.0.
 python reproducers/d911ce.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_fill_" time="2.279819">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_fill_" time="5.652946">
       <system-out>750 cases checked
 
 torch 2.13.0+cpu · torch.index_fill · gradient raises · d911ce (known)
 when       a negative index
 data [2.]   indices [-1]   updates 3.   cotangent [1.]
 with       updates_fit=broadcast
+gradient   expected a gradient
 error      IndexError: index out of range in self
 also in    torch.Tensor.index_fill_
 known      The forward pass wraps a negative index, and the gradient of the value then refuses it.
            Seen in 2.11.0, 2.13.0.
 python reproducers/d911ce.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_fill:scalar" time="1.978270">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_fill:scalar" time="2.889256">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.subscript" name="torch.Tensor.__getitem__:key" time="10.975035">
+    <testcase classname="torch.cpu.eager.subscript" name="torch.Tensor.__getitem__:key" time="17.392373">
       <system-out>3,000 cases checked
+
+torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · f22024 (known)
+when       arrays that only an integer or an empty ... moves to the front
+data [[[2., 3.]]]   i [1, 0]
+with       data[0, :, i]
+result     expected [[3.], [2.]]   got [[3., 2.]]
+note       expected shape (2, 1), got (1, 2)
+also in    torch.Tensor.__setitem__:key
+agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
+           numpy.ndarray.__getitem__:key
+known      Integers are applied before the arrays of a key, and an empty ... does not part them, so
+           the axes come in another order than in NumPy. Seen in 2.11.0, 2.13.0.
+python reproducers/f22024.py
 
 torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · 70572c (known)
 when       indices that span 2 or more axes of their own, a key of one item, a Python list in the
@@ -697,34 +677,34 @@ known      A nested list as the whole key is read as a tuple of lists, which tor
            deprecated. Seen in 2.11.0, 2.13.0.
 python reproducers/70572c.py
 
-torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · f22024 (known)
-when       arrays that only an integer or an empty ... moves to the front
-data [[[2., 3.]]]   i [1, 0]
-with       data[0, :, i]
-result     expected [[3.], [2.]]   got [[3., 2.]]
-note       expected shape (2, 1), got (1, 2)
-also in    torch.Tensor.__setitem__:key
-agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
-           numpy.ndarray.__getitem__:key
-known      Integers are applied before the arrays of a key, and an empty ... does not part them, so
-           the axes come in another order than in NumPy. Seen in 2.11.0, 2.13.0.
-python reproducers/f22024.py
-
 torch 2.13.0+cpu · torch.Tensor.__getitem__:key · rejects valid input · ad25a1 (known)
 when       index_dtype=int64, ... in the key, a Python list in the key, a mask of rank 2 or more
-data [[2., 3.]]
-with       data[..., [[False, True]]]
-result     expected [3.]
-error      IndexError: The shape of the mask [1, 2] at index 0 does not match the shape of the
-           indexed tensor [1, 2] at index 1
+data [[2., 3., 4., 5.]]
+with       data[..., [[False, False, False, True]]]
+result     expected [5.]
+error      IndexError: The shape of the mask [1, 4] at index 0 does not match the shape of the
+           indexed tensor [1, 4] at index 1
 also in    torch.Tensor.__setitem__:key
 agree with the spec: numpy.ndarray.__getitem__:key
 known      A nested list of booleans counts as one axis when the other items of the key are placed.
            Seen in 2.11.0, 2.13.0.
 python reproducers/ad25a1.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.subscript" name="torch.Tensor.__setitem__:key" time="15.819408">
+    <testcase classname="torch.cpu.eager.subscript" name="torch.Tensor.__setitem__:key" time="29.134883">
       <system-out>3,000 cases checked
+
+torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · f22024 (known)
+when       arrays that only an integer or an empty ... moves to the front
+data [[[2., 3.]]]   i [1, 0]
+with       data[0, :, i]
+result     expected [[3.], [2.]]   got [[3., 2.]]
+note       expected shape (2, 1), got (1, 2)
+also in    torch.Tensor.__setitem__:key
+agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
+           numpy.ndarray.__getitem__:key
+known      Integers are applied before the arrays of a key, and an empty ... does not part them, so
+           the axes come in another order than in NumPy. Seen in 2.11.0, 2.13.0.
+python reproducers/f22024.py
 
 torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · 70572c (known)
 when       indices that span 2 or more axes of their own, a key of one item, a Python list in the
@@ -740,26 +720,13 @@ known      A nested list as the whole key is read as a tuple of lists, which tor
            deprecated. Seen in 2.11.0, 2.13.0.
 python reproducers/70572c.py
 
-torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · f22024 (known)
-when       arrays that only an integer or an empty ... moves to the front
-data [[[2., 3.]]]   i [1, 0]
-with       data[0, :, i]
-result     expected [[3.], [2.]]   got [[3., 2.]]
-note       expected shape (2, 1), got (1, 2)
-also in    torch.Tensor.__setitem__:key
-agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
-           numpy.ndarray.__getitem__:key
-known      Integers are applied before the arrays of a key, and an empty ... does not part them, so
-           the axes come in another order than in NumPy. Seen in 2.11.0, 2.13.0.
-python reproducers/f22024.py
-
 torch 2.13.0+cpu · torch.Tensor.__getitem__:key · rejects valid input · ad25a1 (known)
 when       index_dtype=int64, ... in the key, a Python list in the key, a mask of rank 2 or more
-data [[2., 3.]]
-with       data[..., [[False, True]]]
-result     expected [3.]
-error      IndexError: The shape of the mask [1, 2] at index 0 does not match the shape of the
-           indexed tensor [1, 2] at index 1
+data [[2., 3., 4., 5.]]
+with       data[..., [[False, False, False, True]]]
+result     expected [5.]
+error      IndexError: The shape of the mask [1, 4] at index 0 does not match the shape of the
+           indexed tensor [1, 4] at index 1
 also in    torch.Tensor.__setitem__:key
 agree with the spec: numpy.ndarray.__getitem__:key
 known      A nested list of booleans counts as one axis when the other items of the key are placed.
@@ -768,47 +735,48 @@ python reproducers/ad25a1.py
 
 torch 2.13.0+cpu · torch.Tensor.__setitem__:key · rejects valid input · 1c69b0 (known)
 when       access=fill, dtype=uint64, a value that a narrower dtype cannot hold
-data [2]   updates 16676384034961244235
-with       data[()], uint64 data
-result     expected [16676384034961244235]
+data [2]   updates 17102051665175383057
+with       data[:], uint64 data
+result     expected [17102051665175383057]
 error      ValueError: Overflow when unpacking long long
 agree with the spec: numpy.ndarray.__setitem__:key
 known      A Python integer past the range of int64 cannot be written into a uint64 tensor. Seen in
            2.11.0, 2.13.0.
 python reproducers/1c69b0.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_select" name="torch.masked_select" time="1.165011">
+    <testcase classname="torch.cpu.eager.masked_select" name="torch.masked_select" time="2.335340">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_fill" name="torch.masked_fill" time="1.373878">
+    <testcase classname="torch.cpu.eager.masked_fill" name="torch.masked_fill" time="2.561591">
       <system-out>900 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_fill" name="torch.Tensor.masked_fill_" time="0.444972">
+    <testcase classname="torch.cpu.eager.masked_fill" name="torch.Tensor.masked_fill_" time="0.880732">
       <system-out>225 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_fill" name="torch.masked_fill:scalar" time="0.463086">
+    <testcase classname="torch.cpu.eager.masked_fill" name="torch.masked_fill:scalar" time="0.925698">
       <system-out>225 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_scatter" name="torch.masked_scatter" time="1.282351">
+    <testcase classname="torch.cpu.eager.masked_scatter" name="torch.masked_scatter" time="2.363302">
       <system-out>900 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_scatter" name="torch.Tensor.masked_scatter_" time="0.375289">
+    <testcase classname="torch.cpu.eager.masked_scatter" name="torch.Tensor.masked_scatter_" time="0.843429">
       <system-out>225 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.embedding" name="torch.nn.functional.embedding" time="1.482194">
+    <testcase classname="torch.cpu.eager.embedding" name="torch.nn.functional.embedding" time="2.735366">
       <system-out>900 cases checked
 
 torch 2.13.0+cpu · torch.nn.functional.embedding · gradient raises · e54cbc (known)
 when       sparse=True, a single index or tuple with no axis of its own, a padding_idx
 data [[2.], [3.]]   indices 1   cotangent [1.]
 with       padding_idx=0
+gradient   expected a gradient
 error      IndexError: too many indices for tensor of dimension 0 (got 1)
 agree with the spec: paddle.nn.functional.embedding
 known      The sparse gradient of a 0-d index raises if there is a padding_idx. Seen in 2.11.0,
            2.13.0.
 python reproducers/e54cbc.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.embedding_bag" name="torch.nn.functional.embedding_bag" time="5.762426">
+    <testcase classname="torch.cpu.eager.embedding_bag" name="torch.nn.functional.embedding_bag" time="18.873221">
       <system-out>2,100 cases checked
 
 torch 2.13.0+cpu · torch.nn.functional.embedding_bag · wrong value · 53274f (known)
@@ -819,6 +787,17 @@ known      A NaN is lost unless it comes first in its bag, although the docs equ
            torch.max. Seen in 2.11.0, 2.13.0.
 python reproducers/53274f.py
 
+torch 2.13.0+cpu · torch.nn.functional.embedding_bag · crash · 4e6914 (known)
+when       reduce=add or max, sparse=True, boundaries=offsets, dtype=float32, boundaries that do not
+           divide the items
+data [[2.]]   indices [0]   offsets [0, -1000000000, 0]
+with       reduce=add
+result     expected a result or an error
+note       the process died: Segmentation fault
+known      Offsets between the first and the last are not checked, so one that is far out of range
+           crashes the process. Seen in 2.13.0.
+python reproducers/4e6914.py
+
 torch 2.13.0+cpu · torch.nn.functional.embedding_bag · rejects valid input · bd5748 (known)
 when       boundaries=rows, an empty operand, an empty segment or bag at the end
 data [[2.]]   indices &lt;empty, shape (1, 0)&gt;
@@ -828,35 +807,17 @@ error      RuntimeError: step must be nonzero
 known      Bags of length 0 raise when they are given as rows. Seen in 2.11.0, 2.13.0.
 python reproducers/bd5748.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.segment_reduce" name="torch.segment_reduce" time="8.476953">
+    <testcase classname="torch.cpu.eager.segment_reduce" name="torch.segment_reduce" time="19.968722">
       <system-out>2,100 cases checked
-
-torch 2.13.0+cpu · torch.segment_reduce · crash · a28c9c (known)
-when       reduce=max, indices whose shape does not match, a negative value
-data [[-196.], [-193.], [152.5]]   offsets [[0, 3, 5], [0, 2, 5]]
-with       axis=1
-note       the process died: Segmentation fault
-known      Boundaries that do not fit the data are not checked, and lead outside it. Seen in 2.13.0.
-python reproducers/a28c9c.py
 
 torch 2.13.0+cpu · torch.segment_reduce · wrong value · e6ec39 (known)
 when       data transposed
 data [[2.], [3.]]   offsets [[0, 1], [0, 1]]
 with       axis=1, reduce=add, data transposed
-result     expected [[2.], [3.]]   got [[2.], [0.]]
+result     expected [[2.], [3.]]   got [[2.], [inf]]
 known      The kernel trusts the stride of an axis of length 1, which may be anything in a view, and
            so reads the wrong memory. Seen in 2.11.0, 2.13.0.
 python reproducers/e6ec39.py
-
-torch 2.13.0+cpu · torch.segment_reduce · rejects valid input · aaac42 (known)
-when       boundaries=lengths, an empty operand
-data &lt;empty, shape (0, 1)&gt;   lengths &lt;empty, shape (0, 1)&gt;
-with       axis=1, reduce=add
-result     expected &lt;empty, shape (0, 1)&gt;
-error      RuntimeError: min(): Expected reduction dim to be specified for input.numel() == 0.
-           Specify the reduction dim with the 'dim' argument.
-known      The check of the lengths raises if there are none. Seen in 2.11.0, 2.13.0.
-python reproducers/aaac42.py
 
 torch 2.13.0+cpu · torch.segment_reduce · wrong gradient · 0b08ee (known)
 when       reduce=max or min, a tie
@@ -867,40 +828,71 @@ note       tied elements may split their gradient in any way that adds up to -1
 agree with the spec: tf.math.segment
 known      Tied elements share their gradient only if it is positive. Each gets the whole of a
            negative one. Seen in 2.11.0, 2.13.0.
-python reproducers/0b08ee.py</system-out>
+python reproducers/0b08ee.py
+
+torch 2.13.0+cpu · torch.segment_reduce · crash · a28c9c (known)
+when       boundaries=offsets, dtype=float32 or float64 or float16 or bfloat16, index_dtype=int64,
+           boundaries that do not divide the items
+data [2.]   offsets [-1000000000, 0]
+with       reduce=max
+result     expected a result or an error
+note       the process died: Segmentation fault
+known      Boundaries that do not fit the data are not checked, and lead outside it. Seen in 2.13.0.
+python reproducers/a28c9c.py
+
+torch 2.13.0+cpu · torch.segment_reduce · rejects valid input · aaac42 (known)
+when       boundaries=lengths, an empty operand
+data []   lengths []
+with       reduce=add
+result     expected []
+error      RuntimeError: min(): Expected reduction dim to be specified for input.numel() == 0.
+           Specify the reduction dim with the 'dim' argument.
+agree with the spec: tf.math.segment
+known      The check of the lengths raises if there are none. Seen in 2.11.0, 2.13.0.
+python reproducers/aaac42.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.program" name="torch.program" time="1.439689">
+    <testcase classname="torch.cpu.eager.program" name="torch.program" time="3.725841">
       <system-out>1,200 cases checked</system-out>
     </testcase>
   </testsuite>
-  <testsuite name="tensorflow 2.22.1" tests="24" failures="0" errors="0" skipped="0" time="191.685">
+  <testsuite name="tensorflow 2.22.1" tests="24" failures="0" errors="0" skipped="0" time="342.366">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="tensorflow.cpu.eager.take" name="tf.gather" time="4.710890">
+    <testcase classname="tensorflow.cpu.eager.take" name="tf.gather" time="7.050045">
       <system-out>600 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.take" name="tf.experimental.numpy.take" time="4.774734">
+    <testcase classname="tensorflow.cpu.eager.take" name="tf.experimental.numpy.take" time="8.249344">
       <system-out>600 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.take_along_axis" name="tf.experimental.numpy.take_along_axis" time="15.390850">
+    <testcase classname="tensorflow.cpu.eager.take_along_axis" name="tf.experimental.numpy.take_along_axis" time="31.278129">
       <system-out>600 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.gather_nd" name="tf.gather_nd" time="7.833343">
+    <testcase classname="tensorflow.cpu.eager.gather_nd" name="tf.gather_nd" time="16.136023">
       <system-out>600 cases checked
 
-tensorflow 2.22.1 · tf.gather_nd · rejects valid input · dc0e86 (known)
-when       data of rank 2 or more, empty data
-data &lt;empty, shape (1, 0)&gt;   indices [[0]]
-result     expected &lt;empty, shape (1, 0)&gt;
+tensorflow 2.22.1 · tf.gather_nd · wrong value · f4f0e7 (known)
+when       128 or more indices for one place, an operand or an axis of 32768 or more elements
+data [2.]   indices &lt;shape (32768, 1), in arrays/f4f0e7-79b3-indices.npy&gt;
+with       int16 indices
+result     expected &lt;shape (32768,), in arrays/f4f0e7-79b3-expected.npy&gt;
+           got &lt;shape (32768,), in arrays/f4f0e7-79b3-actual.npy&gt;
+wrong at   [0]; [1]; [2] and more
+known      The number of index tuples is cast to the dtype of the indices, so with 32768 or more of
+           int16 the result is never written. Seen in 2.22.1.
+python reproducers/f4f0e7.py
+
+tensorflow 2.22.1 · tf.gather_nd · gradient raises · b11f8f (known)
+when       a single index or tuple with no axis of its own
+data [2.]   indices [0]   cotangent 1.
+gradient   expected a gradient
 error      InvalidArgumentError: {{function_node
-           __wrapped__GatherNd_device_/job:localhost/replica:0/task:0/device:CPU:0}} Requested more
-           than 0 entries, but params is empty. Params shape: [1,0] [Op:GatherNd] name:
-agree with the spec: mxnet.nd.gather_nd, numpy.ndarray.__getitem__, paddle.gather_nd,
-           torch.Tensor.__getitem__
-known      It refuses empty data even where every index is valid and the result is empty. Seen in
-           2.22.1.
-python reproducers/dc0e86.py
+           __wrapped__ScatterNd_device_/job:localhost/replica:0/task:0/device:CPU:0}} Updates shape
+           must have rank at least one. Found:[] [Op:ScatterNd] name:
+agree with the spec: torch.Tensor.__getitem__
+known      The forward pass takes a single index tuple, and the backward pass raises for it. Seen in
+           2.22.1.   https://github.com/tensorflow/tensorflow/issues/56628
+python reproducers/b11f8f.py
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
 when       an empty operand
@@ -916,18 +908,20 @@ known      The docs allow an index depth from 0 up to the rank, but the scatters
            them the gradient of gather_nd. Seen in 2.22.1.
 python reproducers/507d4f.py
 
-tensorflow 2.22.1 · tf.gather_nd · gradient raises · b11f8f (known)
-when       a single index or tuple with no axis of its own
-data [2.]   indices [0]   cotangent 1.
+tensorflow 2.22.1 · tf.gather_nd · rejects valid input · dc0e86 (known)
+when       data of rank 2 or more, empty data
+data &lt;empty, shape (1, 0)&gt;   indices [[0]]
+result     expected &lt;empty, shape (1, 0)&gt;
 error      InvalidArgumentError: {{function_node
-           __wrapped__ScatterNd_device_/job:localhost/replica:0/task:0/device:CPU:0}} Updates shape
-           must have rank at least one. Found:[] [Op:ScatterNd] name:
-agree with the spec: torch.Tensor.__getitem__
-known      The forward pass takes a single index tuple, and the backward pass raises for it. Seen in
-           2.22.1.   https://github.com/tensorflow/tensorflow/issues/56628
-python reproducers/b11f8f.py</system-out>
+           __wrapped__GatherNd_device_/job:localhost/replica:0/task:0/device:CPU:0}} Requested more
+           than 0 entries, but params is empty. Params shape: [1,0] [Op:GatherNd] name:
+agree with the spec: mxnet.nd.gather_nd, numpy.ndarray.__getitem__, paddle.gather_nd,
+           torch.Tensor.__getitem__
+known      It refuses empty data even where every index is valid and the result is empty. Seen in
+           2.22.1.
+python reproducers/dc0e86.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.scatter_nd" time="6.568181">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.scatter_nd" time="12.756911">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -971,7 +965,7 @@ agree with the spec: numpy.ufunc.at
 known      Its docs list int16 indices, for which there is no kernel. Seen in 2.22.1.
 python reproducers/3290b0.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_update" time="4.857963">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_update" time="12.172478">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -1003,7 +997,7 @@ known      The scatters refuse empty data even where every index is valid and th
            So does the gradient of gather_nd. Seen in 2.22.1.
 python reproducers/645040.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_add" time="5.206629">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_add" time="9.689647">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -1035,7 +1029,7 @@ known      The scatters refuse empty data even where every index is valid and th
            So does the gradient of gather_nd. Seen in 2.22.1.
 python reproducers/645040.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_min" time="6.424021">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_min" time="10.391789">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -1067,7 +1061,7 @@ known      The scatters refuse empty data even where every index is valid and th
            So does the gradient of gather_nd. Seen in 2.22.1.
 python reproducers/645040.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_max" time="5.443623">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_max" time="10.766961">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -1099,23 +1093,22 @@ known      The scatters refuse empty data even where every index is valid and th
            So does the gradient of gather_nd. Seen in 2.22.1.
 python reproducers/645040.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_sum" time="11.433005">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_sum" time="23.830479">
       <system-out>600 cases checked
 
-tensorflow 2.22.1 · tf.math.unsorted_segment_sum · rejects valid input · 161e76 (known)
+tensorflow 2.22.1 · tf.math.unsorted_segment_sum · rejects valid input · 5f4df8 (known)
 when       index_dtype=int16, an operand or an axis of 32768 or more elements
-data &lt;shape (32768,), in arrays/161e76-f497-data.npy&gt;   indices [0]   updates [2.]
+data &lt;shape (32768,), in arrays/5f4df8-f497-data.npy&gt;   indices [0]   updates [2.]
 with       reduce=add, include_self=False, int16 indices
-result     expected &lt;shape (32768,), in arrays/161e76-f497-expected.npy&gt;
+result     expected &lt;shape (32768,), in arrays/5f4df8-f497-expected.npy&gt;
 error      InvalidArgumentError: {{function_node
            __wrapped__UnsortedSegmentSum_device_/job:localhost/replica:0/task:0/device:CPU:0}} Input
            num_segments == -32768 must not be negative. [Op:UnsortedSegmentSum] name:
-also in    tf.math.unsorted_segment_mean
 known      num_segments is cast to the dtype of the ids, so int16 ids, which the docs allow, fail or
            give the wrong shape with 32768 segments or more. Seen in 2.22.1.
-python reproducers/161e76.py</system-out>
+python reproducers/5f4df8.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_prod" time="12.168044">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_prod" time="21.009439">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_prod · wrong gradient · f885a2 (known)
@@ -1127,19 +1120,8 @@ known      The complex gradient is not conjugated, unlike those of tf.multiply a
            Seen in 2.22.1.
 python reproducers/f885a2.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_min" time="13.152213">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_min" time="18.791022">
       <system-out>600 cases checked
-
-tensorflow 2.22.1 · tf.math.unsorted_segment_min · wrong value · 6c267d (known)
-when       an infinity
-data [3.4028235e+38]   indices [0]   updates [inf]
-with       reduce=min, include_self=False
-result     expected [inf]   got [3.4028235e+38]
-also in    tf.math.unsorted_segment_max
-agree with the spec: torch.index_reduce
-known      The reduction starts from the dtype's finite limit, which then beats an infinity or a
-           NaN. The docs reserve that value for empty segments. Seen in 2.22.1.
-python reproducers/6c267d.py
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_min · wrong second-order derivative · b58442 (known)
 when       any input
@@ -1150,10 +1132,7 @@ also in    tf.math.unsorted_segment_max
 agree with the spec: torch.index_reduce
 known      The gradient divides by the number of winners, which is zero in an empty segment, so
            differentiating it gives NaN there. Seen in 2.22.1.
-python reproducers/b58442.py</system-out>
-    </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_max" time="13.337461">
-      <system-out>600 cases checked
+python reproducers/b58442.py
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_min · wrong value · 6c267d (known)
 when       an infinity
@@ -1164,7 +1143,10 @@ also in    tf.math.unsorted_segment_max
 agree with the spec: torch.index_reduce
 known      The reduction starts from the dtype's finite limit, which then beats an infinity or a
            NaN. The docs reserve that value for empty segments. Seen in 2.22.1.
-python reproducers/6c267d.py
+python reproducers/6c267d.py</system-out>
+    </testcase>
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_max" time="17.979342">
+      <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_min · wrong second-order derivative · b58442 (known)
 when       any input
@@ -1175,34 +1157,35 @@ also in    tf.math.unsorted_segment_max
 agree with the spec: torch.index_reduce
 known      The gradient divides by the number of winners, which is zero in an empty segment, so
            differentiating it gives NaN there. Seen in 2.22.1.
-python reproducers/b58442.py</system-out>
+python reproducers/b58442.py
+
+tensorflow 2.22.1 · tf.math.unsorted_segment_min · wrong value · 6c267d (known)
+when       an infinity
+data [3.4028235e+38]   indices [0]   updates [inf]
+with       reduce=min, include_self=False
+result     expected [inf]   got [3.4028235e+38]
+also in    tf.math.unsorted_segment_max
+agree with the spec: torch.index_reduce
+known      The reduction starts from the dtype's finite limit, which then beats an infinity or a
+           NaN. The docs reserve that value for empty segments. Seen in 2.22.1.
+python reproducers/6c267d.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_mean" time="19.077856">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_mean" time="34.691879">
       <system-out>600 cases checked
 
-tensorflow 2.22.1 · tf.math.unsorted_segment_mean · wrong value · a29d99 (known)
-when       dtype=bfloat16, 128 or more indices for one place, an operand or an axis of 256 or more
-           elements, a zero
-data [0.]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (275,)&gt;
-updates [0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., ... &lt;shape (275,)&gt;
-with       reduce=mean, include_self=False, bfloat16 data
-result     expected [0.025512695]   got [0.02734375]
+tensorflow 2.22.1 · tf.math.unsorted_segment_mean · wrong gradient · a29d99 (known)
+when       dtype=float16 or bfloat16, 128 or more indices for one place, an operand or an axis of
+           2048 or more elements
+data [0.]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (2053,)&gt;
+updates [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2053,)&gt;   cotangent [1.]
+with       reduce=mean, include_self=False, float16 data
+d/updates  expected [0.000487, 0.000487, 0.000487, 0.000487, 0.000487, ... &lt;shape (2053,)&gt;
+           got [0.0004883, 0.0004883, 0.0004883, 0.0004883, ... &lt;shape (2053,)&gt;
+wrong at   [0] is 0.0004883 for 0.000487; [1] is 0.0004883 for 0.000487; [2] is 0.0004883 for
+           0.000487 and more
 known      The count of a mean is kept in the dtype of the data, where it stops growing at 256 or
            2048. Seen in 2.22.1.
 python reproducers/a29d99.py
-
-tensorflow 2.22.1 · tf.math.unsorted_segment_sum · rejects valid input · 161e76 (known)
-when       index_dtype=int16, an operand or an axis of 32768 or more elements
-data &lt;shape (32768,), in arrays/161e76-f497-data.npy&gt;   indices [0]   updates [2.]
-with       reduce=add, include_self=False, int16 indices
-result     expected &lt;shape (32768,), in arrays/161e76-f497-expected.npy&gt;
-error      InvalidArgumentError: {{function_node
-           __wrapped__UnsortedSegmentSum_device_/job:localhost/replica:0/task:0/device:CPU:0}} Input
-           num_segments == -32768 must not be negative. [Op:UnsortedSegmentSum] name:
-also in    tf.math.unsorted_segment_mean
-known      num_segments is cast to the dtype of the ids, so int16 ids, which the docs allow, fail or
-           give the wrong shape with 32768 segments or more. Seen in 2.22.1.
-python reproducers/161e76.py
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_mean · refuses a documented dtype · b14429 (known)
 when       dtype=complex64 or complex128
@@ -1216,7 +1199,7 @@ known      Its docs allow complex data, but it takes the maximum of a count that
            dtype. Seen in 2.22.1.
 python reproducers/b14429.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.Variable.scatter" time="4.846923">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.Variable.scatter" time="10.304673">
       <system-out>420 cases checked
 
 tensorflow 2.22.1 · tf.Variable.scatter · accepts invalid input · ae5857 (known)
@@ -1225,13 +1208,13 @@ data [[[2.], [3.]]]
 indices [[[0, 0], [0, 0], [0, 0]], [[0, 0], [0, 0], [0, 0]], [[0, 0], [0, 0], [0, 0]]]
 updates [[[[[1.]], [[1.]]], [[[1.]], [[1.]]], [[[1.]], ... &lt;shape (3, 3, 2, 1, 1)&gt;
 with       reduce=add, alpha=-1
-result     got [[[-16.], [11998800.]]]
+result     expected an error   got [[[-16.], [nan]]]
 note       no error was raised
 known      Only the number of axes and the divisibility of the updates are checked, so those of
            another shape are accepted, and read past their end. Seen in 2.22.1.
 python reproducers/ae5857.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.Variable.scatter_nd" time="4.171458">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.Variable.scatter_nd" time="5.390854">
       <system-out>420 cases checked
 
 tensorflow 2.22.1 · tf.Variable.scatter_nd · rejects valid input · ffea22 (known)
@@ -1248,10 +1231,10 @@ known      A valid index into empty data is refused, as by tf.tensor_scatter_nd_
            2.22.1.
 python reproducers/ffea22.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.Tensor.__getitem__" time="2.502811">
+    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.Tensor.__getitem__" time="3.527905">
       <system-out>420 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.experimental.numpy.ndarray.__getitem__" time="28.760099">
+    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.experimental.numpy.ndarray.__getitem__" time="58.139863">
       <system-out>1,680 cases checked
 
 tensorflow 2.22.1 · tf.experimental.numpy.ndarray.__getitem__ · wrong shape · 6e9b3a (known)
@@ -1278,22 +1261,10 @@ agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
 known      A nested list as the whole key is read as a tuple of lists. Seen in 2.22.1.
 python reproducers/e8154e.py
 
-tensorflow 2.22.1 · tf.experimental.numpy.ndarray.__getitem__ · rejects valid input · 7cb90f (known)
-when       empty indices, an index array in the key, a Python list in the key
-data [2.]
-with       data[[]]
-result     expected []
-error      IndexError: only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and
-           integer or boolean arrays are valid indices, got []
-agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
-           numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__, torch.Tensor.__getitem__:key
-known      An empty list is refused as an index. Seen in 2.22.1.
-python reproducers/7cb90f.py
-
 tensorflow 2.22.1 · tf.experimental.numpy.ndarray.__getitem__ · rejects valid input · a417df (known)
 when       a slice that selects nothing, arrays with other axes between them
-data [[[2.], [3.]]]   i [0]   j [0]
-with       data[i, 2:, j]
+data [[[2.]]]   i [0]   j [0]
+with       data[i, 1:, j]
 result     expected &lt;empty, shape (1, 0)&gt;
 error      InvalidArgumentError: {{function_node
            __wrapped__GatherNd_device_/job:localhost/replica:0/task:0/device:CPU:0}} Requested more
@@ -1307,6 +1278,7 @@ tensorflow 2.22.1 · tf.experimental.numpy.ndarray.__getitem__ · gradient raise
 when       axes before the indexed one, empty indices, a slice that selects nothing
 data [[2.]]   cotangent &lt;empty, shape (0, 0)&gt;   i []
 with       data[1:, i]
+gradient   expected a gradient
 error      InvalidArgumentError: {{function_node
            __wrapped__UnsortedSegmentSum_device_/job:localhost/replica:0/task:0/device:CPU:0}}
            data.shape = [1,0] does not start with segment_ids.shape = [0] [Op:UnsortedSegmentSum]
@@ -1314,31 +1286,34 @@ error      InvalidArgumentError: {{function_node
 agree with the spec: torch.Tensor.__getitem__:key
 known      The gradient of an array or a mask that selects nothing raises if an earlier axis is
            empty too. Seen in 2.22.1.
-python reproducers/d0d1b3.py</system-out>
+python reproducers/d0d1b3.py
+
+tensorflow 2.22.1 · tf.experimental.numpy.ndarray.__getitem__ · rejects valid input · 7cb90f (known)
+when       empty indices, an index array in the key, a Python list in the key
+data [2.]
+with       data[[]]
+result     expected []
+error      IndexError: only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and
+           integer or boolean arrays are valid indices, got []
+agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
+           numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__, torch.Tensor.__getitem__:key
+known      An empty list is refused as an index. Seen in 2.22.1.
+python reproducers/7cb90f.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.Variable.__getitem__.assign" time="2.747955">
+    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.Variable.__getitem__.assign" time="3.928076">
       <system-out>420 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.boolean_mask" name="tf.boolean_mask" time="1.714544">
+    <testcase classname="tensorflow.cpu.eager.boolean_mask" name="tf.boolean_mask" time="2.607351">
       <system-out>300 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.embedding" name="tf.nn.embedding_lookup" time="1.584480">
+    <testcase classname="tensorflow.cpu.eager.embedding" name="tf.nn.embedding_lookup" time="2.320988">
       <system-out>150 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.embedding_bag" name="tf.nn.embedding_lookup_sparse" time="4.876357">
+    <testcase classname="tensorflow.cpu.eager.embedding_bag" name="tf.nn.embedding_lookup_sparse" time="6.851378">
       <system-out>240 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.segment_reduce" name="tf.math.segment" time="7.395425">
+    <testcase classname="tensorflow.cpu.eager.segment_reduce" name="tf.math.segment" time="10.893914">
       <system-out>900 cases checked
-
-tensorflow 2.22.1 · tf.math.segment · wrong gradient · 80f6fc (known)
-when       reduce=mul, empty_segments=identity, dtype=complex64 or complex128, a segment or bag of
-           two or more items
-data [1+1j, 2+2j]   cotangent [1+0j]   ids [0, 0]
-with       boundaries=ids, complex64 data
-d/data     expected [2-2j, 1-1j]   got [2+2j, 1+1j]
-known      The gradient of a complex product lacks the conjugate. Seen in 2.22.1.
-python reproducers/80f6fc.py
 
 tensorflow 2.22.1 · tf.math.segment · wrong second-order derivative · df1e15 (known)
 when       reduce=max or min or mean, empty_segments=zero, an empty segment or bag
@@ -1347,30 +1322,39 @@ with       reduce=max, boundaries=ids
 tangent    expected [0., 1.]   got [nan, 1.]
 known      The gradient divides by the count of each segment, so its own derivative is NaN for an
            empty one. Seen in 2.22.1.
-python reproducers/df1e15.py</system-out>
+python reproducers/df1e15.py
+
+tensorflow 2.22.1 · tf.math.segment · wrong gradient · 80f6fc (known)
+when       reduce=mul, empty_segments=identity, dtype=complex64 or complex128, a segment or bag of
+           two or more items
+data [1+1j, 2+2j]   cotangent [1+0j]   ids [0, 0]
+with       boundaries=ids, complex64 data
+d/data     expected [2-2j, 1-1j]   got [2+2j, 1+1j]
+known      The gradient of a complex product lacks the conjugate. Seen in 2.22.1.
+python reproducers/80f6fc.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.program" name="tf.program" time="2.705797">
+    <testcase classname="tensorflow.cpu.eager.program" name="tf.program" time="3.607726">
       <system-out>400 cases checked</system-out>
     </testcase>
   </testsuite>
-  <testsuite name="paddle 3.3.1" tests="36" failures="0" errors="0" skipped="0" time="167.805">
+  <testsuite name="paddle 3.3.1" tests="36" failures="0" errors="0" skipped="0" time="280.162">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.take" time="3.013149">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.take" time="6.619588">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.take · accepts invalid input · b5a8ca (known)
 when       mode=raise, an index before the start
 data [2., 3.]   indices [-4]
 with       axis=None
-result     got [2.]
+result     expected an error   got [2.]
 note       no error was raised
 known      An index below -n is wrapped twice and accepted, although mode 'raise' promises an error.
            Seen in 3.3.1.
 python reproducers/b5a8ca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.gather" time="2.668930">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.gather" time="4.910153">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.gather · wrong shape · 8e28f6 (known)
@@ -1379,8 +1363,7 @@ data [[2.]]   indices [0]
 with       axis=1, int16 indices
 result     expected [[2.]]   got &lt;empty, shape (1, 1, 0)&gt;
 note       expected shape (1, 1), got (1, 1, 0)
-also in    paddle.Tensor.put_along_axis_, paddle.index_add, paddle.take_along_axis,
-           paddle.take_along_axis:out
+also in    paddle.Tensor.put_along_axis_, paddle.take_along_axis, paddle.take_along_axis:out
 agree with the spec: numpy.ndarray.__getitem__:axis, numpy.take
 known      An index dtype that the kernel does not know is not refused: the kernel is skipped, and
            what the output held is returned. Seen in 3.3.1.
@@ -1396,10 +1379,10 @@ agree with the spec: mxnet.nd.take, tf.experimental.numpy.take, tf.gather
 known      With a 0-d index on a middle axis, most of the gradient is lost. Seen in 3.3.1.
 python reproducers/d7e060.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.gather:out" time="0.877679">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.gather:out" time="1.572868">
       <system-out>500 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.index_select" time="2.848072">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.index_select" time="5.491916">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.index_select · wrong gradient · b8f32a (known)
@@ -1424,7 +1407,7 @@ agree with the spec: mxnet.nd.take, numpy.ndarray.__getitem__:axis, numpy.take,
 known      The docs of index_select list float16, for which there is no CPU kernel. Seen in 3.3.1.
 python reproducers/b09dbf.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.index_select:out" time="0.905783">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.index_select:out" time="1.816241">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.index_select · refuses a documented dtype · b09dbf (known)
@@ -1441,7 +1424,7 @@ agree with the spec: mxnet.nd.take, numpy.ndarray.__getitem__:axis, numpy.take,
 known      The docs of index_select list float16, for which there is no CPU kernel. Seen in 3.3.1.
 python reproducers/b09dbf.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.take_along_axis" time="3.395507">
+    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.take_along_axis" time="5.791607">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.gather · wrong shape · 8e28f6 (known)
@@ -1450,8 +1433,7 @@ data [[2.]]   indices [0]
 with       axis=1, int16 indices
 result     expected [[2.]]   got &lt;empty, shape (1, 1, 0)&gt;
 note       expected shape (1, 1), got (1, 1, 0)
-also in    paddle.Tensor.put_along_axis_, paddle.index_add, paddle.take_along_axis,
-           paddle.take_along_axis:out
+also in    paddle.Tensor.put_along_axis_, paddle.take_along_axis, paddle.take_along_axis:out
 agree with the spec: numpy.ndarray.__getitem__:axis, numpy.take
 known      An index dtype that the kernel does not know is not refused: the kernel is skipped, and
            what the output held is returned. Seen in 3.3.1.
@@ -1472,7 +1454,7 @@ known      The docs of take_along_axis list float16 and bfloat16, for which ther
            Seen in 3.3.1.
 python reproducers/a74016.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.take_along_axis:out" time="1.185184">
+    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.take_along_axis:out" time="2.198987">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.gather · wrong shape · 8e28f6 (known)
@@ -1481,8 +1463,7 @@ data [[2.]]   indices [0]
 with       axis=1, int16 indices
 result     expected [[2.]]   got &lt;empty, shape (1, 1, 0)&gt;
 note       expected shape (1, 1), got (1, 1, 0)
-also in    paddle.Tensor.put_along_axis_, paddle.index_add, paddle.take_along_axis,
-           paddle.take_along_axis:out
+also in    paddle.Tensor.put_along_axis_, paddle.take_along_axis, paddle.take_along_axis:out
 agree with the spec: numpy.ndarray.__getitem__:axis, numpy.take
 known      An index dtype that the kernel does not know is not refused: the kernel is skipped, and
            what the output held is returned. Seen in 3.3.1.
@@ -1503,7 +1484,7 @@ known      The docs of take_along_axis list float16 and bfloat16, for which ther
            Seen in 3.3.1.
 python reproducers/a74016.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.index_sample" time="2.637216">
+    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.index_sample" time="4.538363">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.index_sample · refuses a documented dtype · 8f74cc (known)
@@ -1520,7 +1501,7 @@ known      The docs of index_sample list float16 and bfloat16, for which there i
            Seen in 3.3.1.
 python reproducers/8f74cc.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.gather_nd" name="paddle.gather_nd" time="3.609987">
+    <testcase classname="paddle.cpu.eager.gather_nd" name="paddle.gather_nd" time="3.769011">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.gather_nd · refuses a documented dtype · dd18af (known)
@@ -1536,45 +1517,8 @@ agree with the spec: mxnet.nd.gather_nd, numpy.ndarray.__getitem__, tf.gather_nd
 known      The docs of gather_nd list float16, for which there is no CPU kernel. Seen in 3.3.1.
 python reproducers/dd18af.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.put_along_axis" time="15.449584">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.put_along_axis" time="24.765257">
       <system-out>4,000 cases checked
-
-paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
-when       reduce=mean, include_self=True, dtype=uint8, 128 or more indices for one place
-data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (255,)&gt;
-updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (255,)&gt;
-with       uint8 data
-note       the process died: Floating point exception
-also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_reduce
-agree with the spec: torch.scatter_reduce
-known      The count of a mean is cast to the dtype of the data, so 256 uint8 values divide by zero
-           and the process dies. Seen in 3.3.1.
-python reproducers/439618.py
-
-paddle 3.3.1 · paddle.put_along_axis · wrong value · b930ec (known)
-when       more indices than the axis is long, indices that broadcast
-data [[2., 3.]]   indices [[0], [0]]   updates 4.
-with       index_fit=broadcast, updates_fit=broadcast
-result     expected [[4., 4.]]   got [[4., 3.]]
-also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar
-agree with the spec: numpy.put_along_axis
-known      If there are more indices than the indexed axis is long, the indices are not broadcast at
-           all. Seen in 3.3.1.
-python reproducers/b930ec.py
-
-paddle 3.3.1 · paddle.put_along_axis · rejects valid input · 4addd4 (known)
-when       empty data, indices that broadcast
-data &lt;empty, shape (1, 0)&gt;   indices [[0]]   updates &lt;empty, shape (1, 0)&gt;
-with       index_fit=broadcast
-result     expected &lt;empty, shape (1, 0)&gt;
-error      ValueError: (InvalidArgument) The value (0) of the non-singleton dimension does not match
-           the corresponding value (1) in shape for expand_v2 op. [Hint: Expected vec_in_dims[i] ==
-           expand_shape[i], but received vec_in_dims[i]:0 != expand_shap...
-also in    paddle.put_along_axis:scalar
-agree with the spec: numpy.put_along_axis
-known      An index of length 1 is not broadcast against an empty axis: the call raises, or its
-           backward pass crashes. Seen in 3.3.1.
-python reproducers/4addd4.py
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 04b192 (known)
 when       updates larger than the indices
@@ -1586,6 +1530,27 @@ also in    paddle.Tensor.put_along_axis_, paddle.scatter_add, paddle.scatter_red
 known      The gradient of values that are larger than the indices has the shape of the indices.
            Seen in 3.3.1.
 python reproducers/04b192.py
+
+paddle 3.3.1 · paddle.put_along_axis · wrong value · b930ec (known)
+when       more indices than the axis is long, indices that broadcast
+data [[2.], [3.]]   indices [[0, 0]]   updates [[4.]]
+with       axis=1, index_fit=broadcast, updates_fit=broadcast
+result     expected [[4.], [4.]]   got [[4.], [3.]]
+also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar
+agree with the spec: numpy.put_along_axis
+known      If there are more indices than the indexed axis is long, the indices are not broadcast at
+           all. Seen in 3.3.1.
+python reproducers/b930ec.py
+
+paddle 3.3.1 · paddle.put_along_axis · wrong gradient · be2d0d (known)
+when       reduce=max or min, a tie with an excluded element
+data [0.]   indices [0]   updates [0.]   cotangent [1.]
+with       reduce=max, include_self=False
+d/updates  expected [1.]   got [0.5]
+also in    paddle.Tensor.put_along_axis_, paddle.scatter_reduce
+known      With include_self=False, an excluded element that equals the result still takes a share
+           of the gradient. Seen in 3.3.1.
+python reproducers/be2d0d.py
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 4ed895 (known)
 when       reduce=mul, a zero factor
@@ -1600,6 +1565,7 @@ python reproducers/4ed895.py
 paddle 3.3.1 · paddle.put_along_axis · gradient crashes · 6628f2 (known)
 when       a negative index
 data [2.]   indices [-1]   updates [3.]   cotangent [1.]
+gradient   expected a gradient or an error
 note       the process died: Aborted
 also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_add,
            paddle.scatter_reduce
@@ -1607,15 +1573,32 @@ known      The backward pass uses a negative index as it is, and reads and write
            buffers. Seen in 3.3.1.
 python reproducers/6628f2.py
 
-paddle 3.3.1 · paddle.put_along_axis · wrong gradient · be2d0d (known)
-when       reduce=max or min, a tie with an excluded element
-data [2.]   indices [0]   updates [2.]   cotangent [1.]
-with       reduce=max, include_self=False
-d/updates  expected [1.]   got [0.5]
-also in    paddle.Tensor.put_along_axis_, paddle.scatter_reduce
-known      With include_self=False, an excluded element that equals the result still takes a share
-           of the gradient. Seen in 3.3.1.
-python reproducers/be2d0d.py
+paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
+when       reduce=mean, include_self=True, dtype=uint8, 128 or more indices for one place
+data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (255,)&gt;
+updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (255,)&gt;
+with       uint8 data
+result     expected [0]
+note       the process died: Floating point exception
+also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_reduce
+agree with the spec: torch.scatter_reduce
+known      The count of a mean is cast to the dtype of the data, so 256 uint8 values divide by zero
+           and the process dies. Seen in 3.3.1.
+python reproducers/439618.py
+
+paddle 3.3.1 · paddle.put_along_axis · rejects valid input · 4addd4 (known)
+when       empty data, indices that broadcast
+data &lt;empty, shape (1, 0)&gt;   indices [[0]]   updates &lt;empty, shape (1, 0)&gt;
+with       index_fit=broadcast
+result     expected &lt;empty, shape (1, 0)&gt;
+error      ValueError: (InvalidArgument) The value (0) of the non-singleton dimension does not match
+           the corresponding value (1) in shape for expand_v2 op. [Hint: Expected vec_in_dims[i] ==
+           expand_shape[i], but received vec_in_dims[i]:0 != expand_shap...
+also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar
+agree with the spec: numpy.put_along_axis
+known      An index of length 1 is not broadcast against an empty axis: the call raises, or its
+           backward pass crashes. Seen in 3.3.1.
+python reproducers/4addd4.py
 
 paddle 3.3.1 · paddle.put_along_axis · refuses a documented dtype · 655bd8 (known)
 when       dtype=float16 or bfloat16
@@ -1632,8 +1615,40 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.Tensor.put_along_axis_" time="7.290709">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.Tensor.put_along_axis_" time="15.819584">
       <system-out>1,000 cases checked
+
+paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 04b192 (known)
+when       updates larger than the indices
+data [2.]   indices [0]   updates [3., 4.]   cotangent [1.]
+with       updates_fit=corner
+d/updates  expected [1., 0.]   got [1.]
+note       expected shape (2,), got (1,)
+also in    paddle.Tensor.put_along_axis_, paddle.scatter_add, paddle.scatter_reduce
+known      The gradient of values that are larger than the indices has the shape of the indices.
+           Seen in 3.3.1.
+python reproducers/04b192.py
+
+paddle 3.3.1 · paddle.put_along_axis · wrong value · b930ec (known)
+when       more indices than the axis is long, indices that broadcast
+data [[2.], [3.]]   indices [[0, 0]]   updates [[4.]]
+with       axis=1, index_fit=broadcast, updates_fit=broadcast
+result     expected [[4.], [4.]]   got [[4.], [3.]]
+also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar
+agree with the spec: numpy.put_along_axis
+known      If there are more indices than the indexed axis is long, the indices are not broadcast at
+           all. Seen in 3.3.1.
+python reproducers/b930ec.py
+
+paddle 3.3.1 · paddle.put_along_axis · wrong gradient · be2d0d (known)
+when       reduce=max or min, a tie with an excluded element
+data [0.]   indices [0]   updates [0.]   cotangent [1.]
+with       reduce=max, include_self=False
+d/updates  expected [1.]   got [0.5]
+also in    paddle.Tensor.put_along_axis_, paddle.scatter_reduce
+known      With include_self=False, an excluded element that equals the result still takes a share
+           of the gradient. Seen in 3.3.1.
+python reproducers/be2d0d.py
 
 paddle 3.3.1 · paddle.gather · wrong shape · 8e28f6 (known)
 when       index_dtype=int16 or int8 or uint8
@@ -1641,46 +1656,11 @@ data [[2.]]   indices [0]
 with       axis=1, int16 indices
 result     expected [[2.]]   got &lt;empty, shape (1, 1, 0)&gt;
 note       expected shape (1, 1), got (1, 1, 0)
-also in    paddle.Tensor.put_along_axis_, paddle.index_add, paddle.take_along_axis,
-           paddle.take_along_axis:out
+also in    paddle.Tensor.put_along_axis_, paddle.take_along_axis, paddle.take_along_axis:out
 agree with the spec: numpy.ndarray.__getitem__:axis, numpy.take
 known      An index dtype that the kernel does not know is not refused: the kernel is skipped, and
            what the output held is returned. Seen in 3.3.1.
 python reproducers/8e28f6.py
-
-paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
-when       reduce=mean, include_self=True, dtype=uint8, 128 or more indices for one place
-data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (255,)&gt;
-updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (255,)&gt;
-with       uint8 data
-note       the process died: Floating point exception
-also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_reduce
-agree with the spec: torch.scatter_reduce
-known      The count of a mean is cast to the dtype of the data, so 256 uint8 values divide by zero
-           and the process dies. Seen in 3.3.1.
-python reproducers/439618.py
-
-paddle 3.3.1 · paddle.put_along_axis · wrong value · b930ec (known)
-when       more indices than the axis is long, indices that broadcast
-data [[2., 3.]]   indices [[0], [0]]   updates 4.
-with       index_fit=broadcast, updates_fit=broadcast
-result     expected [[4., 4.]]   got [[4., 3.]]
-also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar
-agree with the spec: numpy.put_along_axis
-known      If there are more indices than the indexed axis is long, the indices are not broadcast at
-           all. Seen in 3.3.1.
-python reproducers/b930ec.py
-
-paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 04b192 (known)
-when       updates larger than the indices
-data [2.]   indices [0]   updates [3., 4.]   cotangent [1.]
-with       updates_fit=corner
-d/updates  expected [1., 0.]   got [1.]
-note       expected shape (2,), got (1,)
-also in    paddle.Tensor.put_along_axis_, paddle.scatter_add, paddle.scatter_reduce
-known      The gradient of values that are larger than the indices has the shape of the indices.
-           Seen in 3.3.1.
-python reproducers/04b192.py
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 4ed895 (known)
 when       reduce=mul, a zero factor
@@ -1695,6 +1675,7 @@ python reproducers/4ed895.py
 paddle 3.3.1 · paddle.put_along_axis · gradient crashes · 6628f2 (known)
 when       a negative index
 data [2.]   indices [-1]   updates [3.]   cotangent [1.]
+gradient   expected a gradient or an error
 note       the process died: Aborted
 also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_add,
            paddle.scatter_reduce
@@ -1702,15 +1683,32 @@ known      The backward pass uses a negative index as it is, and reads and write
            buffers. Seen in 3.3.1.
 python reproducers/6628f2.py
 
-paddle 3.3.1 · paddle.put_along_axis · wrong gradient · be2d0d (known)
-when       reduce=max or min, a tie with an excluded element
-data [2.]   indices [0]   updates [2.]   cotangent [1.]
-with       reduce=max, include_self=False
-d/updates  expected [1.]   got [0.5]
-also in    paddle.Tensor.put_along_axis_, paddle.scatter_reduce
-known      With include_self=False, an excluded element that equals the result still takes a share
-           of the gradient. Seen in 3.3.1.
-python reproducers/be2d0d.py
+paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
+when       reduce=mean, include_self=True, dtype=uint8, 128 or more indices for one place
+data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (255,)&gt;
+updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (255,)&gt;
+with       uint8 data
+result     expected [0]
+note       the process died: Floating point exception
+also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_reduce
+agree with the spec: torch.scatter_reduce
+known      The count of a mean is cast to the dtype of the data, so 256 uint8 values divide by zero
+           and the process dies. Seen in 3.3.1.
+python reproducers/439618.py
+
+paddle 3.3.1 · paddle.put_along_axis · rejects valid input · 4addd4 (known)
+when       empty data, indices that broadcast
+data &lt;empty, shape (1, 0)&gt;   indices [[0]]   updates &lt;empty, shape (1, 0)&gt;
+with       index_fit=broadcast
+result     expected &lt;empty, shape (1, 0)&gt;
+error      ValueError: (InvalidArgument) The value (0) of the non-singleton dimension does not match
+           the corresponding value (1) in shape for expand_v2 op. [Hint: Expected vec_in_dims[i] ==
+           expand_shape[i], but received vec_in_dims[i]:0 != expand_shap...
+also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar
+agree with the spec: numpy.put_along_axis
+known      An index of length 1 is not broadcast against an empty axis: the call raises, or its
+           backward pass crashes. Seen in 3.3.1.
+python reproducers/4addd4.py
 
 paddle 3.3.1 · paddle.put_along_axis · refuses a documented dtype · 655bd8 (known)
 when       dtype=float16 or bfloat16
@@ -1727,45 +1725,19 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.put_along_axis:scalar" time="10.789728">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.put_along_axis:scalar" time="18.859836">
       <system-out>2,000 cases checked
-
-paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
-when       reduce=mean, include_self=True, dtype=uint8, 128 or more indices for one place
-data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (255,)&gt;
-updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (255,)&gt;
-with       uint8 data
-note       the process died: Floating point exception
-also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_reduce
-agree with the spec: torch.scatter_reduce
-known      The count of a mean is cast to the dtype of the data, so 256 uint8 values divide by zero
-           and the process dies. Seen in 3.3.1.
-python reproducers/439618.py
 
 paddle 3.3.1 · paddle.put_along_axis · wrong value · b930ec (known)
 when       more indices than the axis is long, indices that broadcast
-data [[2., 3.]]   indices [[0], [0]]   updates 4.
-with       index_fit=broadcast, updates_fit=broadcast
-result     expected [[4., 4.]]   got [[4., 3.]]
+data [[2.], [3.]]   indices [[0, 0]]   updates [[4.]]
+with       axis=1, index_fit=broadcast, updates_fit=broadcast
+result     expected [[4.], [4.]]   got [[4.], [3.]]
 also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar
 agree with the spec: numpy.put_along_axis
 known      If there are more indices than the indexed axis is long, the indices are not broadcast at
            all. Seen in 3.3.1.
 python reproducers/b930ec.py
-
-paddle 3.3.1 · paddle.put_along_axis · rejects valid input · 4addd4 (known)
-when       empty data, indices that broadcast
-data &lt;empty, shape (1, 0)&gt;   indices [[0]]   updates &lt;empty, shape (1, 0)&gt;
-with       index_fit=broadcast
-result     expected &lt;empty, shape (1, 0)&gt;
-error      ValueError: (InvalidArgument) The value (0) of the non-singleton dimension does not match
-           the corresponding value (1) in shape for expand_v2 op. [Hint: Expected vec_in_dims[i] ==
-           expand_shape[i], but received vec_in_dims[i]:0 != expand_shap...
-also in    paddle.put_along_axis:scalar
-agree with the spec: numpy.put_along_axis
-known      An index of length 1 is not broadcast against an empty axis: the call raises, or its
-           backward pass crashes. Seen in 3.3.1.
-python reproducers/4addd4.py
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 4ed895 (known)
 when       reduce=mul, a zero factor
@@ -1776,16 +1748,6 @@ agree with the spec: torch.scatter_reduce
 known      The gradient of a product divides by each factor, so a zero factor gives NaN. Seen in
            3.3.1.   https://github.com/PaddlePaddle/Paddle/issues/79717
 python reproducers/4ed895.py
-
-paddle 3.3.1 · paddle.put_along_axis · gradient crashes · 6628f2 (known)
-when       a negative index
-data [2.]   indices [-1]   updates [3.]   cotangent [1.]
-note       the process died: Aborted
-also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_add,
-           paddle.scatter_reduce
-known      The backward pass uses a negative index as it is, and reads and writes outside its
-           buffers. Seen in 3.3.1.
-python reproducers/6628f2.py
 
 paddle 3.3.1 · paddle.put_along_axis:scalar · wrong value · cf7817 (known)
 when       dtype=float64, a value that a narrower dtype cannot hold
@@ -1795,6 +1757,44 @@ result     expected [-216.23171211907288]   got [-216.23170471191406]
 agree with the spec: numpy.put_along_axis
 known      A scalar value passes through float32 on its way into float64 data. Seen in 3.3.1.
 python reproducers/cf7817.py
+
+paddle 3.3.1 · paddle.put_along_axis · gradient crashes · 6628f2 (known)
+when       a negative index
+data [2.]   indices [-1]   updates [3.]   cotangent [1.]
+gradient   expected a gradient or an error
+note       the process died: Aborted
+also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_add,
+           paddle.scatter_reduce
+known      The backward pass uses a negative index as it is, and reads and writes outside its
+           buffers. Seen in 3.3.1.
+python reproducers/6628f2.py
+
+paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
+when       reduce=mean, include_self=True, dtype=uint8, 128 or more indices for one place
+data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (255,)&gt;
+updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (255,)&gt;
+with       uint8 data
+result     expected [0]
+note       the process died: Floating point exception
+also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_reduce
+agree with the spec: torch.scatter_reduce
+known      The count of a mean is cast to the dtype of the data, so 256 uint8 values divide by zero
+           and the process dies. Seen in 3.3.1.
+python reproducers/439618.py
+
+paddle 3.3.1 · paddle.put_along_axis · rejects valid input · 4addd4 (known)
+when       empty data, indices that broadcast
+data &lt;empty, shape (1, 0)&gt;   indices [[0]]   updates &lt;empty, shape (1, 0)&gt;
+with       index_fit=broadcast
+result     expected &lt;empty, shape (1, 0)&gt;
+error      ValueError: (InvalidArgument) The value (0) of the non-singleton dimension does not match
+           the corresponding value (1) in shape for expand_v2 op. [Hint: Expected vec_in_dims[i] ==
+           expand_shape[i], but received vec_in_dims[i]:0 != expand_shap...
+also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar
+agree with the spec: numpy.put_along_axis
+known      An index of length 1 is not broadcast against an empty axis: the call raises, or its
+           backward pass crashes. Seen in 3.3.1.
+python reproducers/4addd4.py
 
 paddle 3.3.1 · paddle.put_along_axis:scalar · rejects valid input · 6fc259 (known)
 when       index_fit=broadcast, dtype=float64 or int32 or uint8
@@ -1824,7 +1824,7 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.scatter_add" time="3.188777">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.scatter_add" time="5.433685">
       <system-out>1,000 cases checked
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 04b192 (known)
@@ -1841,6 +1841,7 @@ python reproducers/04b192.py
 paddle 3.3.1 · paddle.put_along_axis · gradient crashes · 6628f2 (known)
 when       a negative index
 data [2.]   indices [-1]   updates [3.]   cotangent [1.]
+gradient   expected a gradient or an error
 note       the process died: Aborted
 also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_add,
            paddle.scatter_reduce
@@ -1863,20 +1864,8 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.scatter_reduce" time="5.477024">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.scatter_reduce" time="10.713846">
       <system-out>1,000 cases checked
-
-paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
-when       reduce=mean, include_self=True, dtype=uint8, 128 or more indices for one place
-data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (255,)&gt;
-updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (255,)&gt;
-with       uint8 data
-note       the process died: Floating point exception
-also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_reduce
-agree with the spec: torch.scatter_reduce
-known      The count of a mean is cast to the dtype of the data, so 256 uint8 values divide by zero
-           and the process dies. Seen in 3.3.1.
-python reproducers/439618.py
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 04b192 (known)
 when       updates larger than the indices
@@ -1888,6 +1877,16 @@ also in    paddle.Tensor.put_along_axis_, paddle.scatter_add, paddle.scatter_red
 known      The gradient of values that are larger than the indices has the shape of the indices.
            Seen in 3.3.1.
 python reproducers/04b192.py
+
+paddle 3.3.1 · paddle.put_along_axis · wrong gradient · be2d0d (known)
+when       reduce=max or min, a tie with an excluded element
+data [0.]   indices [0]   updates [0.]   cotangent [1.]
+with       reduce=max, include_self=False
+d/updates  expected [1.]   got [0.5]
+also in    paddle.Tensor.put_along_axis_, paddle.scatter_reduce
+known      With include_self=False, an excluded element that equals the result still takes a share
+           of the gradient. Seen in 3.3.1.
+python reproducers/be2d0d.py
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 4ed895 (known)
 when       reduce=mul, a zero factor
@@ -1902,6 +1901,7 @@ python reproducers/4ed895.py
 paddle 3.3.1 · paddle.put_along_axis · gradient crashes · 6628f2 (known)
 when       a negative index
 data [2.]   indices [-1]   updates [3.]   cotangent [1.]
+gradient   expected a gradient or an error
 note       the process died: Aborted
 also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_add,
            paddle.scatter_reduce
@@ -1909,15 +1909,18 @@ known      The backward pass uses a negative index as it is, and reads and write
            buffers. Seen in 3.3.1.
 python reproducers/6628f2.py
 
-paddle 3.3.1 · paddle.put_along_axis · wrong gradient · be2d0d (known)
-when       reduce=max or min, a tie with an excluded element
-data [2.]   indices [0]   updates [2.]   cotangent [1.]
-with       reduce=max, include_self=False
-d/updates  expected [1.]   got [0.5]
-also in    paddle.Tensor.put_along_axis_, paddle.scatter_reduce
-known      With include_self=False, an excluded element that equals the result still takes a share
-           of the gradient. Seen in 3.3.1.
-python reproducers/be2d0d.py
+paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
+when       reduce=mean, include_self=True, dtype=uint8, 128 or more indices for one place
+data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (255,)&gt;
+updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (255,)&gt;
+with       uint8 data
+result     expected [0]
+note       the process died: Floating point exception
+also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_reduce
+agree with the spec: torch.scatter_reduce
+known      The count of a mean is cast to the dtype of the data, so 256 uint8 values divide by zero
+           and the process dies. Seen in 3.3.1.
+python reproducers/439618.py
 
 paddle 3.3.1 · paddle.put_along_axis · refuses a documented dtype · 655bd8 (known)
 when       dtype=float16 or bfloat16
@@ -1934,7 +1937,7 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.scatter" time="3.636648">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.scatter" time="6.232016">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.scatter · wrong gradient · 9a2dca (known)
@@ -1947,7 +1950,7 @@ known      The docs allow more updates than indices, but the gradient of the sur
            uninitialised memory. Seen in 3.3.1.
 python reproducers/9a2dca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.scatter_" time="1.529667">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.scatter_" time="3.342752">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.scatter · wrong gradient · 9a2dca (known)
@@ -1960,74 +1963,61 @@ known      The docs allow more updates than indices, but the gradient of the sur
            uninitialised memory. Seen in 3.3.1.
 python reproducers/9a2dca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add" time="3.484722">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add" time="4.600238">
       <system-out>2,000 cases checked
 
-paddle 3.3.1 · paddle.gather · wrong shape · 8e28f6 (known)
-when       index_dtype=int16 or int8 or uint8
-data [[2.]]   indices [0]
-with       axis=1, int16 indices
-result     expected [[2.]]   got &lt;empty, shape (1, 1, 0)&gt;
-note       expected shape (1, 1), got (1, 1, 0)
-also in    paddle.Tensor.put_along_axis_, paddle.index_add, paddle.take_along_axis,
-           paddle.take_along_axis:out
-agree with the spec: numpy.ndarray.__getitem__:axis, numpy.take
-known      An index dtype that the kernel does not know is not refused: the kernel is skipped, and
-           what the output held is returned. Seen in 3.3.1.
-python reproducers/8e28f6.py
-
 paddle 3.3.1 · paddle.index_add · gradient raises · 33091f (known)
 when       empty data, a gradient for the updates alone
-data &lt;empty, shape (0, 1)&gt;   indices [0]   updates &lt;empty, shape (0, 1)&gt;
-cotangent &lt;empty, shape (0, 1)&gt;
-with       axis=1, reduce=add
+data []   indices []   updates []   cotangent []
+with       reduce=add
+gradient   expected a gradient
 error      ValueError: (InvalidArgument) Required tensor shall not be nullptr, but received nullptr.
            [Hint: tensor should not be null.] (at /paddle/paddle/phi/core/device_context.cc:147)
 also in    paddle.index_add:alpha, paddle.index_add_, paddle.index_put, paddle.index_put_
-agree with the spec: torch.index_add
+agree with the spec: torch.index_add, torch.put
 known      On empty data the backward pass fills the gradient of the data, even if none was asked
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add_" time="1.449356">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add_" time="2.664999">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.index_add · gradient raises · 33091f (known)
 when       empty data, a gradient for the updates alone
-data &lt;empty, shape (0, 1)&gt;   indices [0]   updates &lt;empty, shape (0, 1)&gt;
-cotangent &lt;empty, shape (0, 1)&gt;
-with       axis=1, reduce=add
+data []   indices []   updates []   cotangent []
+with       reduce=add
+gradient   expected a gradient
 error      ValueError: (InvalidArgument) Required tensor shall not be nullptr, but received nullptr.
            [Hint: tensor should not be null.] (at /paddle/paddle/phi/core/device_context.cc:147)
 also in    paddle.index_add:alpha, paddle.index_add_, paddle.index_put, paddle.index_put_
-agree with the spec: torch.index_add
+agree with the spec: torch.index_add, torch.put
 known      On empty data the backward pass fills the gradient of the data, even if none was asked
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add:alpha" time="1.481265">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add:alpha" time="2.231497">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.index_add · gradient raises · 33091f (known)
 when       empty data, a gradient for the updates alone
-data &lt;empty, shape (0, 1)&gt;   indices [0]   updates &lt;empty, shape (0, 1)&gt;
-cotangent &lt;empty, shape (0, 1)&gt;
-with       axis=1, reduce=add
+data []   indices []   updates []   cotangent []
+with       reduce=add
+gradient   expected a gradient
 error      ValueError: (InvalidArgument) Required tensor shall not be nullptr, but received nullptr.
            [Hint: tensor should not be null.] (at /paddle/paddle/phi/core/device_context.cc:147)
 also in    paddle.index_add:alpha, paddle.index_add_, paddle.index_put, paddle.index_put_
-agree with the spec: torch.index_add
+agree with the spec: torch.index_add, torch.put
 known      On empty data the backward pass fills the gradient of the data, even if none was asked
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_fill" time="3.239999">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_fill" time="4.114178">
       <system-out>2,000 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_fill_" time="1.219026">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_fill_" time="2.067148">
       <system-out>500 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.scatter_nd_add" time="3.807496">
+    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.scatter_nd_add" time="5.622658">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.scatter_nd_add · wrong shape · 73beca (known)
@@ -2043,7 +2033,7 @@ known      With empty indices it adds the updates to the data elementwise, which
            wrong shape. Its own docstring has such a case. Seen in 3.3.1.
 python reproducers/73beca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.scatter_nd" time="1.718751">
+    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.scatter_nd" time="2.916637">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.scatter_nd_add · wrong shape · 73beca (known)
@@ -2059,15 +2049,20 @@ known      With empty indices it adds the updates to the data elementwise, which
            wrong shape. Its own docstring has such a case. Seen in 3.3.1.
 python reproducers/73beca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.index_put" time="11.542585">
+    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.index_put" time="17.154728">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.index_put · wrong value · db77d7 (known)
-when       128 or more indices for one place, an operand or an axis of 65536 or more elements
-data [[-10.75, 53.5]]   indices &lt;shape (65536, 1), in arrays/db77d7-c9c7-indices.npy&gt;
-updates &lt;shape (65536, 2), in arrays/db77d7-c9c7-updates.npy&gt;
+when       128 or more indices for one place, an operand or an axis of 32768 or more elements
+data [[-42., -14.5, -45.5, 18.75, -6., 41.25, -50.5, ... &lt;shape (4, 8)&gt;
+indices &lt;shape (5377, 1), in arrays/db77d7-6c2d-indices.npy&gt;
+updates &lt;shape (5377, 8), in arrays/db77d7-6c2d-updates.npy&gt;
 with       reduce=add
-result     expected [[-10427.5, 8086.5]]   got [[-12077.75, 9027.5]]
+result     expected [[-694.75, -395.5, -694.25, -1077.5, -1552.75, ... &lt;shape (4, 8)&gt;
+           got [[-694.75, -395.5, -694.25, -1077.5, -1552.75, ... &lt;shape (4, 8)&gt;
+wrong at   [3, 0] is 391.25 for 394.75; [3, 1] is 439. for 432.5; [3, 2] is -1208.25 for -1112. and
+           more
+flaky      shows in 5 of 24 runs
 known      With more than one OpenMP thread, accumulation is not atomic and loses updates. Seen in
            3.3.1.
 python reproducers/db77d7.py
@@ -2087,18 +2082,18 @@ python reproducers/48e470.py
 
 paddle 3.3.1 · paddle.index_add · gradient raises · 33091f (known)
 when       empty data, a gradient for the updates alone
-data &lt;empty, shape (0, 1)&gt;   indices [0]   updates &lt;empty, shape (0, 1)&gt;
-cotangent &lt;empty, shape (0, 1)&gt;
-with       axis=1, reduce=add
+data []   indices []   updates []   cotangent []
+with       reduce=add
+gradient   expected a gradient
 error      ValueError: (InvalidArgument) Required tensor shall not be nullptr, but received nullptr.
            [Hint: tensor should not be null.] (at /paddle/paddle/phi/core/device_context.cc:147)
 also in    paddle.index_add:alpha, paddle.index_add_, paddle.index_put, paddle.index_put_
-agree with the spec: torch.index_add
+agree with the spec: torch.index_add, torch.put
 known      On empty data the backward pass fills the gradient of the data, even if none was asked
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.index_put_" time="2.103491">
+    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.index_put_" time="3.678639">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.index_put · rejects valid input · 48e470 (known)
@@ -2116,19 +2111,44 @@ python reproducers/48e470.py
 
 paddle 3.3.1 · paddle.index_add · gradient raises · 33091f (known)
 when       empty data, a gradient for the updates alone
-data &lt;empty, shape (0, 1)&gt;   indices [0]   updates &lt;empty, shape (0, 1)&gt;
-cotangent &lt;empty, shape (0, 1)&gt;
-with       axis=1, reduce=add
+data []   indices []   updates []   cotangent []
+with       reduce=add
+gradient   expected a gradient
 error      ValueError: (InvalidArgument) Required tensor shall not be nullptr, but received nullptr.
            [Hint: tensor should not be null.] (at /paddle/paddle/phi/core/device_context.cc:147)
 also in    paddle.index_add:alpha, paddle.index_add_, paddle.index_put, paddle.index_put_
-agree with the spec: torch.index_add
+agree with the spec: torch.index_add, torch.put
 known      On empty data the backward pass fills the gradient of the data, even if none was asked
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.subscript" name="paddle.Tensor.__getitem__" time="14.617578">
+    <testcase classname="paddle.cpu.eager.subscript" name="paddle.Tensor.__getitem__" time="26.405723">
       <system-out>2,000 cases checked
+
+paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 41c179 (known)
+when       two or more arrays or masks, a mask of rank 2 or more
+data [[[2.], [3.]], [[4.], [5.]]]   mask2 [[True, True], [True, False]]   i [0, 0, 0]
+with       data[mask2, i], order=integers_first
+result     expected [2., 3., 4.]   got [[2.], [2.], [4.]]
+note       expected shape (3,), got (3, 1)
+also in    paddle.Tensor.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, torch.Tensor.__getitem__:key
+known      A mask of rank 2 or more counts as one axis when the other items of the key are placed.
+           Seen in 3.3.1.
+python reproducers/41c179.py
+
+paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 56897a (known)
+when       None in the key, an index array in the key
+data [2.]   i [0, 0]
+with       data[None, i], order=integers_first
+result     expected [[2., 2.]]   got [[2.], [2.]]
+note       expected shape (1, 2), got (2, 1)
+also in    paddle.Tensor.__setitem__
+agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
+           numpy.ndarray.__getitem__:key, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      With None in the key, an array or a mask is applied to the wrong axis. Seen in 3.3.1.
+python reproducers/56897a.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 0dd6ea (known)
 when       axes before the indexed one, data as a view
@@ -2141,10 +2161,24 @@ known      On data that is not contiguous, an array or a mask on a later axis is
            first one. Seen in 3.3.1.
 python reproducers/0dd6ea.py
 
+paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · df6778 (known)
+when       axes before the indexed one, empty indices
+data [[2., 3.]]   i []
+with       data[:, i], order=integers_first
+result     expected &lt;empty, shape (1, 0)&gt;   got &lt;empty, shape (2, 0)&gt;
+note       expected shape (1, 0), got (2, 0)
+also in    paddle.Tensor.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      When a later axis is indexed and nothing is selected, the axes are not moved back, so the
+           result or the gradient is transposed. Seen in 3.3.1.
+python reproducers/df6778.py
+
 paddle 3.3.1 · paddle.Tensor.__getitem__ · crash · 119191 (known)
 when       a negative step, an array or a mask in the key
-data [[2.], [3.]]   i [0]
-with       data[::-1, i], order=integers_first
+data [[2., 3.]]   i [0]
+with       data[i, ::-1], order=integers_first
+result     expected [[3., 2.]]
 note       the process died: Segmentation fault
 also in    paddle.Tensor.__setitem__
 agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
@@ -2158,96 +2192,44 @@ when       an index array in the key, a Python list in the key, more index compo
            has axes
 data [2.]
 with       data[:, [1, 1, 2], [0], [0], [0], [0], [0]], order=integers_first
+result     expected a result or an error
 note       the process died: Aborted
 also in    paddle.Tensor.__setitem__
 known      Far more arrays than the data has axes overrun a buffer before their number is checked.
            Seen in 3.3.1.
 python reproducers/189583.py
 
-paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 41c179 (known)
-when       two or more arrays or masks, a mask of rank 2 or more
-data [[[2.]]]   mask [False]   mask2 [[False]]
-with       data[mask, mask2], order=integers_first
-result     expected []   got &lt;empty, shape (0, 1)&gt;
-note       expected shape (0,), got (0, 1)
-also in    paddle.Tensor.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, torch.Tensor.__getitem__:key
-known      A mask of rank 2 or more counts as one axis when the other items of the key are placed.
-           Seen in 3.3.1.
-python reproducers/41c179.py
-
-paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 56897a (known)
-when       None in the key, an index array in the key
-data [2.]   i [0, 0]
-with       data[None, i], order=integers_first
-result     expected [[2., 2.]]   got [[2.], [2.]]
-note       expected shape (1, 2), got (2, 1)
-also in    paddle.Tensor.__setitem__
-agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
-           numpy.ndarray.__getitem__:key, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      With None in the key, an array or a mask is applied to the wrong axis. Seen in 3.3.1.
-python reproducers/56897a.py
-
-paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · df6778 (known)
-when       axes before the indexed one, empty indices
-data [[2., 3.], [4., 5.]]   i []
-with       data[1:, i], order=integers_first
-result     expected &lt;empty, shape (1, 0)&gt;   got &lt;empty, shape (2, 0)&gt;
-note       expected shape (1, 0), got (2, 0)
-also in    paddle.Tensor.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      When a later axis is indexed and nothing is selected, the axes are not moved back, so the
-           result or the gradient is transposed. Seen in 3.3.1.
-python reproducers/df6778.py
-
 paddle 3.3.1 · paddle.Tensor.__getitem__ · rejects valid input · f253b3 (known)
-when       index_dtype=int32, an index array in the key, a Python list in the key, two or more
-           arrays or masks, data as a view
-data [[2., 3.]]   i [0, 0, 0]
-with       data[[0, 0, 0], i], order=integers_first, int32 i, data transposed
-result     expected [2., 2., 2.]
-error      ValueError: (InvalidArgument) The type of data we are trying to retrieve (int64) does not
-           match the type of data (int32) currently contained in the container. [Hint: Expected
+when       index_dtype=int32, an index array in the key, a mask in the key, data as a view
+data [[2., 3.]]   i [0, 0]   mask [True, True]
+with       data[i, mask], order=integers_first, int32 i, data transposed
+result     expected [2., 3.]
+error      ValueError: (InvalidArgument) The type of data we are trying to retrieve (int32) does not
+           match the type of data (int64) currently contained in the container. [Hint: Expected
            dtype() == phi::CppTypeToDataType&lt;T&gt;::Type(), but received dtype(...
 agree with the spec: numpy.ndarray.__getitem__:key, torch.Tensor.__getitem__:key
 known      Beside a mask or a list, an int32 index is read as int64, or the reverse, and refused.
            Seen in 3.3.1.
 python reproducers/f253b3.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.subscript" name="paddle.Tensor.__setitem__" time="35.603325">
+    <testcase classname="paddle.cpu.eager.subscript" name="paddle.Tensor.__setitem__" time="53.826310">
       <system-out>2,800 cases checked
 
-paddle 3.3.1 · paddle.Tensor.__getitem__ · crash · 119191 (known)
-when       a negative step, an array or a mask in the key
-data [[2.], [3.]]   i [0]
-with       data[::-1, i], order=integers_first
-note       the process died: Segmentation fault
-also in    paddle.Tensor.__setitem__
-agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
-           numpy.ndarray.__getitem__:key, tf.experimental.numpy.ndarray.__getitem__
-known      An array or a mask beside a slice with a negative step reads and writes outside the data,
-           and mostly ends the process. Seen in 3.3.1.
-python reproducers/119191.py
-
-paddle 3.3.1 · paddle.Tensor.__getitem__ · crash · 189583 (known)
-when       an index array in the key, a Python list in the key, more index components than the data
-           has axes
-data [2.]
-with       data[:, [1, 1, 2], [0], [0], [0], [0], [0]], order=integers_first
-note       the process died: Aborted
-also in    paddle.Tensor.__setitem__
-known      Far more arrays than the data has axes overrun a buffer before their number is checked.
-           Seen in 3.3.1.
-python reproducers/189583.py
+paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong gradient · 0361b9 (known)
+when       duplicate indices
+data [2.]   updates [3., 4.]   cotangent [1.]   i [0, 0]
+with       data[i], access=write, order=integers_first
+d/updates  expected [1., 1.]   got [1., 0.]
+agree with the spec: torch.Tensor.__setitem__:key
+known      Of duplicate indices the last wins, but the first gets the gradient. Seen in 3.3.1.
+python reproducers/0361b9.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 41c179 (known)
 when       two or more arrays or masks, a mask of rank 2 or more
-data [[[2.]]]   mask [False]   mask2 [[False]]
-with       data[mask, mask2], order=integers_first
-result     expected []   got &lt;empty, shape (0, 1)&gt;
-note       expected shape (0,), got (0, 1)
+data [[[2.], [3.]], [[4.], [5.]]]   mask2 [[True, True], [True, False]]   i [0, 0, 0]
+with       data[mask2, i], order=integers_first
+result     expected [2., 3., 4.]   got [[2.], [2.], [4.]]
+note       expected shape (3,), got (3, 1)
 also in    paddle.Tensor.__setitem__
 agree with the spec: numpy.ndarray.__getitem__:key, torch.Tensor.__getitem__:key
 known      A mask of rank 2 or more counts as one axis when the other items of the key are placed.
@@ -2267,10 +2249,40 @@ agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
 known      With None in the key, an array or a mask is applied to the wrong axis. Seen in 3.3.1.
 python reproducers/56897a.py
 
+paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong value · 60f2bc (known)
+when       access=fill, axes before the indexed one, a mask in the key
+data [[3., 2., 6.], [7., 8., 9.], [10., 4., 5.]]   updates 11.   mask [True, False, False]
+with       data[:, mask], order=integers_first
+result     expected [[11., 2., 6.], [11., 8., 9.], [11., 4., 5.]]
+           got [[11., 11., 11.], [7., 8., 9.], [10., 4., 5.]]
+agree with the spec: numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
+known      A Python number that is written through a mask on a later axis is written as if the mask
+           were on the first. Seen in 3.3.1.
+python reproducers/60f2bc.py
+
+paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong gradient · 60edda (known)
+when       an axis of length 1, a key of one item, a mask in the key
+data [2.]   updates [3.]   cotangent [1.]   mask [True]
+with       data[mask], access=write, order=integers_first
+d/updates  expected [1.]   got [0.]
+agree with the spec: torch.Tensor.__setitem__:key
+known      A value of one element that is written through a mask gets no gradient. Seen in 3.3.1.
+python reproducers/60edda.py
+
+paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong gradient · fb7b5d (known)
+when       data of rank 2 or more, None in the key, an integer in the key
+data [[2., 3.], [4., 5.]]   updates [[6.], [7.]]   cotangent [[1., 1.], [1., 1.]]
+with       data[0, :, None], access=write, order=integers_first
+d/updates  expected [[1.], [1.]]   got [[2.], [0.]]
+agree with the spec: torch.Tensor.__setitem__:key
+known      Beside other items, None puts its axis in the wrong place: in the result, the value or
+           the gradient. Seen in 3.3.1.
+python reproducers/fb7b5d.py
+
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · df6778 (known)
 when       axes before the indexed one, empty indices
-data [[2., 3.], [4., 5.]]   i []
-with       data[1:, i], order=integers_first
+data [[2., 3.]]   i []
+with       data[:, i], order=integers_first
 result     expected &lt;empty, shape (1, 0)&gt;   got &lt;empty, shape (2, 0)&gt;
 note       expected shape (1, 0), got (2, 0)
 also in    paddle.Tensor.__setitem__
@@ -2280,35 +2292,81 @@ known      When a later axis is indexed and nothing is selected, the axes are no
            result or the gradient is transposed. Seen in 3.3.1.
 python reproducers/df6778.py
 
-paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong value · 60f2bc (known)
-when       access=fill, axes before the indexed one, a mask in the key
-data [[3., 2., 6.], [7., 8., 9.], [10., 4., 5.]]   updates 11.   mask [False, True, False]
-with       data[:, mask], order=integers_first
-result     expected [[3., 11., 6.], [7., 11., 9.], [10., 11., 5.]]
-           got [[3., 2., 6.], [11., 11., 11.], [10., 4., 5.]]
-agree with the spec: numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
-known      A Python number that is written through a mask on a later axis is written as if the mask
-           were on the first. Seen in 3.3.1.
-python reproducers/60f2bc.py
-
-paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong value · 6e9168 (known)
-when       access=fill, dtype=int64 or int32, a value that a narrower dtype cannot hold
-data [2]   updates -468879235478524809
-with       data[:], order=integers_first, int64 data
-result     expected [-468879235478524809]   got [-468879235478524800]
-agree with the spec: numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
-known      A Python number passes through float32. Seen in 3.3.1.
-python reproducers/6e9168.py
-
 paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong value · b0db4e (known)
 when       an array or a mask in the key, data as a view
-data [2., 3.]   updates [4.]   i [1]
-with       data[i], access=write, order=integers_first, data strided
-result     expected [2., 4.]   got [2., 3.]
+data [[2., 3.], [4., 5.]]   updates [[6., 7.]]   i [0]
+with       data[i], access=write, order=integers_first, data transposed
+result     expected [[6., 7.], [4., 5.]]   got [[6., 3.], [7., 5.]]
 agree with the spec: numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
 known      With an array or a mask in the key, data that is not contiguous is written as if it were.
            Seen in 3.3.1.
 python reproducers/b0db4e.py
+
+paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong gradient · 3f8561 (known)
+when       dtype=float64 or float16 or bfloat16 or complex64 or complex128, an array or a mask in
+           the key
+data [[2.], [3.]]   updates [[4.], [5.]]   cotangent [[1.], [1.]]   i [0]
+with       data[:, i], access=write, order=integers_first, float64 data
+d/updates  expected [[1.], [1.]]   got [[0.], [-9.25596043654237e+61]]
+agree with the spec: torch.Tensor.__setitem__:key
+known      With an array or a mask in the key, the gradient of the value is garbage in any dtype but
+           float32. Seen in 3.3.1.
+python reproducers/3f8561.py
+
+paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong value · 6e9168 (known)
+when       access=fill, dtype=int64 or int32, a value that a narrower dtype cannot hold
+data [2]   updates 1446695320235997535
+with       data[:], order=integers_first, int64 data
+result     expected [1446695320235997535]   got [1446695320235997440]
+agree with the spec: numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
+known      A Python number passes through float32. Seen in 3.3.1.
+python reproducers/6e9168.py
+
+paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong gradient · 732f53 (known)
+when       access=write, an empty operand, updates that broadcast
+data []   updates [2.]   cotangent []
+with       data[()], order=integers_first
+d/updates  expected [0.]   got [-107374180.]
+agree with the spec: torch.Tensor.__setitem__:key
+known      If nothing is written, the gradient of the value is left uninitialised. Seen in 3.3.1.
+python reproducers/732f53.py
+
+paddle 3.3.1 · paddle.Tensor.__getitem__ · crash · 119191 (known)
+when       a negative step, an array or a mask in the key
+data [[2., 3.]]   i [0]
+with       data[i, ::-1], order=integers_first
+result     expected [[3., 2.]]
+note       the process died: Segmentation fault
+also in    paddle.Tensor.__setitem__
+agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
+           numpy.ndarray.__getitem__:key, tf.experimental.numpy.ndarray.__getitem__
+known      An array or a mask beside a slice with a negative step reads and writes outside the data,
+           and mostly ends the process. Seen in 3.3.1.
+python reproducers/119191.py
+
+paddle 3.3.1 · paddle.Tensor.__getitem__ · crash · 189583 (known)
+when       an index array in the key, a Python list in the key, more index components than the data
+           has axes
+data [2.]
+with       data[:, [1, 1, 2], [0], [0], [0], [0], [0]], order=integers_first
+result     expected a result or an error
+note       the process died: Aborted
+also in    paddle.Tensor.__setitem__
+known      Far more arrays than the data has axes overrun a buffer before their number is checked.
+           Seen in 3.3.1.
+python reproducers/189583.py
+
+paddle 3.3.1 · paddle.Tensor.__setitem__ · gradient raises · 809558 (known)
+when       access=write, data of rank 2 or more, updates that broadcast
+data [[2., 3.]]   updates [[4.]]   cotangent [[1., 1.]]
+with       data[:], order=integers_first
+gradient   expected a gradient
+error      ValueError: (InvalidArgument) Input dimension size should be equal to 2, but received
+           dimension size is 1. [Hint: Expected arity(dims) == D, but received arity(dims):2 !=
+           D:1.] (at /paddle/paddle/phi/kernels/funcs/eigen/common.h:31)
+agree with the spec: torch.Tensor.__setitem__:key
+known      The gradient of a value that broadcasts along its last axis raises. Seen in 3.3.1.
+python reproducers/809558.py
 
 paddle 3.3.1 · paddle.Tensor.__setitem__ · rejects valid input · a122e1 (known)
 when       an empty operand, updates that broadcast, an index array in the key
@@ -2334,76 +2392,12 @@ error      ValueError: (InvalidArgument) Index holds the wrong type, it holds [f
 agree with the spec: mxnet.np.ndarray.__setitem__, numpy.ndarray.__setitem__:key,
            torch.Tensor.__setitem__:key
 known      An empty list is read as float64, and refused as an index. Seen in 3.3.1.
-python reproducers/c23af9.py
-
-paddle 3.3.1 · paddle.Tensor.__setitem__ · rejects valid input · fb7b5d (known)
-when       None in the key
-data [2., 3.]   updates [[[4., 5.]]]
-with       data[None, None], access=write, order=integers_first
-result     expected [4., 5.]
-error      ValueError: (InvalidArgument) The shape of tensor assigned value must match the shape of
-           target shape: [1, 1, 2], but now shape is [1, 2, 1]. (at
-           /paddle/paddle/phi/kernels/funcs/slice_utils.h:79)
-agree with the spec: mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__setitem__,
-           numpy.ndarray.__setitem__:key, tf.Variable.__getitem__.assign,
-           torch.Tensor.__setitem__:key
-known      Beside other items, None puts its axis in the wrong place: in the result, the value or
-           the gradient. Seen in 3.3.1.
-python reproducers/fb7b5d.py
-
-paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong gradient · 0361b9 (known)
-when       duplicate indices
-data [2.]   updates [3., 4.]   cotangent [1.]   i [0, 0]
-with       data[i], access=write, order=integers_first
-d/updates  expected [1., 1.]   got [1., 0.]
-agree with the spec: torch.Tensor.__setitem__:key
-known      Of duplicate indices the last wins, but the first gets the gradient. Seen in 3.3.1.
-python reproducers/0361b9.py
-
-paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong gradient · 3f8561 (known)
-when       dtype=float64 or float16 or bfloat16 or complex64 or complex128, an array or a mask in
-           the key
-data [[2.], [3.]]   updates [[4.], [5.]]   cotangent [[1.], [1.]]   i [0]
-with       data[:, i], access=write, order=integers_first, float64 data
-d/updates  expected [[1.], [1.]]   got [[0.], [-9.25596043654237e+61]]
-agree with the spec: torch.Tensor.__setitem__:key
-known      With an array or a mask in the key, the gradient of the value is garbage in any dtype but
-           float32. Seen in 3.3.1.
-python reproducers/3f8561.py
-
-paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong gradient · 60edda (known)
-when       an axis of length 1, a key of one item, a mask in the key
-data [2.]   updates [3.]   cotangent [1.]   mask [True]
-with       data[mask], access=write, order=integers_first
-d/updates  expected [1.]   got [0.]
-agree with the spec: torch.Tensor.__setitem__:key
-known      A value of one element that is written through a mask gets no gradient. Seen in 3.3.1.
-python reproducers/60edda.py
-
-paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong gradient · 732f53 (known)
-when       access=write, an empty operand, updates that broadcast
-data []   updates [2.]   cotangent []
-with       data[:], order=integers_first
-d/updates  expected [0.]   got [-107374180.]
-agree with the spec: torch.Tensor.__setitem__:key
-known      If nothing is written, the gradient of the value is left uninitialised. Seen in 3.3.1.
-python reproducers/732f53.py
-
-paddle 3.3.1 · paddle.Tensor.__setitem__ · gradient raises · 809558 (known)
-when       access=write, data of rank 2 or more, updates that broadcast
-data [[2., 3.]]   updates [[4.]]   cotangent [[1., 1.]]
-with       data[:], order=integers_first
-error      ValueError: (InvalidArgument) Input dimension size should be equal to 2, but received
-           dimension size is 1. [Hint: Expected arity(dims) == D, but received arity(dims):2 !=
-           D:1.] (at /paddle/paddle/phi/kernels/funcs/eigen/common.h:31)
-agree with the spec: torch.Tensor.__setitem__:key
-known      The gradient of a value that broadcasts along its last axis raises. Seen in 3.3.1.
-python reproducers/809558.py</system-out>
+python reproducers/c23af9.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_select" name="paddle.masked_select" time="0.854608">
+    <testcase classname="paddle.cpu.eager.masked_select" name="paddle.masked_select" time="1.454496">
       <system-out>500 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.masked_fill" time="1.428272">
+    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.masked_fill" time="2.454106">
       <system-out>600 cases checked
 
 paddle 3.3.1 · paddle.masked_fill · wrong gradient · 573235 (known)
@@ -2415,7 +2409,7 @@ agree with the spec: torch.masked_fill
 known      A value that is a tensor gets no gradient. Seen in 3.3.1.
 python reproducers/573235.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.Tensor.masked_fill_" time="0.729010">
+    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.Tensor.masked_fill_" time="1.561436">
       <system-out>150 cases checked
 
 paddle 3.3.1 · paddle.masked_fill · wrong gradient · 573235 (known)
@@ -2427,30 +2421,31 @@ agree with the spec: torch.masked_fill
 known      A value that is a tensor gets no gradient. Seen in 3.3.1.
 python reproducers/573235.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.masked_fill:scalar" time="0.458738">
+    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.masked_fill:scalar" time="0.734656">
       <system-out>150 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_scatter" name="paddle.masked_scatter" time="3.609743">
+    <testcase classname="paddle.cpu.eager.masked_scatter" name="paddle.masked_scatter" time="6.230570">
       <system-out>600 cases checked
-
-paddle 3.3.1 · paddle.masked_scatter · crash · a30684 (known)
-when       a mask that is all false
-data [2.]   updates []   mask [False]
-note       the process died: Segmentation fault
-also in    paddle.Tensor.masked_scatter_
-agree with the spec: torch.masked_scatter
-known      An empty value ends the process, and empty data raises in place. Seen in 3.3.1.
-python reproducers/a30684.py
 
 paddle 3.3.1 · paddle.masked_scatter · accepts invalid input · 6d50dd (known)
 when       updates or weights whose shape does not match
 data [2., 3., 4.]   updates [5., 6.]   mask True
-result     got [5., 6., -107374180.]
+result     expected an error   got [5., 6., inf]
 note       no error was raised
 also in    paddle.Tensor.masked_scatter_
 known      With a mask that broadcasts, a value that is too short is accepted, and read past its
            end. Seen in 3.3.1.
 python reproducers/6d50dd.py
+
+paddle 3.3.1 · paddle.masked_scatter · crash · a30684 (known)
+when       a mask that is all false
+data [2.]   updates []   mask [False]
+result     expected [2.]
+note       the process died: Segmentation fault
+also in    paddle.Tensor.masked_scatter_
+agree with the spec: torch.masked_scatter
+known      An empty value ends the process, and empty data raises in place. Seen in 3.3.1.
+python reproducers/a30684.py
 
 paddle 3.3.1 · paddle.masked_scatter · refuses a documented dtype · b1d1b5 (known)
 when       dtype=float16 or bfloat16
@@ -2465,27 +2460,28 @@ agree with the spec: torch.masked_scatter
 known      The docs list float16 and bfloat16, for which the CPU has no kernel. Seen in 3.3.1.
 python reproducers/b1d1b5.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_scatter" name="paddle.Tensor.masked_scatter_" time="2.187770">
+    <testcase classname="paddle.cpu.eager.masked_scatter" name="paddle.Tensor.masked_scatter_" time="4.605086">
       <system-out>150 cases checked
 
-paddle 3.3.1 · paddle.masked_scatter · crash · a30684 (known)
-when       a mask that is all false
-data [2.]   updates []   mask [False]
-note       the process died: Segmentation fault
-also in    paddle.Tensor.masked_scatter_
-agree with the spec: torch.masked_scatter
-known      An empty value ends the process, and empty data raises in place. Seen in 3.3.1.
-python reproducers/a30684.py
-
 paddle 3.3.1 · paddle.masked_scatter · accepts invalid input · 6d50dd (known)
 when       updates or weights whose shape does not match
 data [2., 3., 4.]   updates [5., 6.]   mask True
-result     got [5., 6., -107374180.]
+result     expected an error   got [5., 6., inf]
 note       no error was raised
 also in    paddle.Tensor.masked_scatter_
 known      With a mask that broadcasts, a value that is too short is accepted, and read past its
            end. Seen in 3.3.1.
 python reproducers/6d50dd.py
+
+paddle 3.3.1 · paddle.masked_scatter · crash · a30684 (known)
+when       a mask that is all false
+data [2.]   updates []   mask [False]
+result     expected [2.]
+note       the process died: Segmentation fault
+also in    paddle.Tensor.masked_scatter_
+agree with the spec: torch.masked_scatter
+known      An empty value ends the process, and empty data raises in place. Seen in 3.3.1.
+python reproducers/a30684.py
 
 paddle 3.3.1 · paddle.masked_scatter · refuses a documented dtype · b1d1b5 (known)
 when       dtype=float16 or bfloat16
@@ -2500,29 +2496,8 @@ agree with the spec: torch.masked_scatter
 known      The docs list float16 and bfloat16, for which the CPU has no kernel. Seen in 3.3.1.
 python reproducers/b1d1b5.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.embedding" name="paddle.nn.functional.embedding" time="3.429160">
+    <testcase classname="paddle.cpu.eager.embedding" name="paddle.nn.functional.embedding" time="6.026597">
       <system-out>600 cases checked
-
-paddle 3.3.1 · paddle.nn.functional.embedding · crash · f7387a (known)
-when       dtype=float32 or float64 or float16 or bfloat16 or int8 or complex64 or complex128, an
-           out-of-bounds index, a padding_idx
-data [[2.], [3.]]   indices [-4294967297]
-with       padding_idx=0, padding=zeros
-note       the process died: Segmentation fault
-known      With a padding_idx the ids are not checked, so memory outside the table is read. Seen in
-           3.3.1.
-python reproducers/f7387a.py
-
-paddle 3.3.1 · paddle.nn.functional.embedding · accepts invalid input · 3a4a86 (known)
-when       dtype=float32 or float64 or float16 or bfloat16 or int8 or complex64 or complex128, a
-           negative index
-data [[2.]]   indices [-1]
-with       padding=zeros
-result     got [[0.]]
-note       no error was raised
-known      The id -1 is taken for "no padding_idx" and reads zeros, although the docs promise an
-           error. Seen in 3.3.1.
-python reproducers/3a4a86.py
 
 paddle 3.3.1 · paddle.nn.functional.embedding · wrong gradient · fbb80d (known)
 when       sparse=True, an index that is the padding_idx
@@ -2530,19 +2505,32 @@ data [[2.]]   indices [0]   cotangent [[1.]]
 with       padding_idx=0, padding=zeros
 d/data     expected [[0.]]   got [[1.]]
 known      The sparse gradient includes the padding. Seen in 3.3.1.
-python reproducers/fbb80d.py</system-out>
-    </testcase>
-    <testcase classname="paddle.cpu.eager.segment_reduce" name="paddle.geometric.segment" time="4.423938">
-      <system-out>1,200 cases checked
+python reproducers/fbb80d.py
 
-paddle 3.3.1 · paddle.geometric.segment · crash · 243d48 (known)
-when       an empty operand
-data []   ids []
-with       reduce=add, boundaries=ids, empty_segments=zero
+paddle 3.3.1 · paddle.nn.functional.embedding · accepts invalid input · 3a4a86 (known)
+when       dtype=float32 or float64 or float16 or bfloat16 or int8 or complex64 or complex128, a
+           negative index
+data [[2.]]   indices [-1]
+with       padding=zeros
+result     expected an error   got [[inf]]
+note       no error was raised
+known      The id -1 is taken for "no padding_idx", so the memory before the table is read, although
+           the docs promise an error. Seen in 3.3.1.
+python reproducers/3a4a86.py
+
+paddle 3.3.1 · paddle.nn.functional.embedding · crash · f7387a (known)
+when       dtype=float32 or float64 or float16 or bfloat16 or int8 or complex64 or complex128, an
+           out-of-bounds index, a padding_idx
+data [[2.], [3.]]   indices [-4294967297]
+with       padding_idx=0, padding=zeros
+result     expected a result or an error
 note       the process died: Segmentation fault
-agree with the spec: tf.math.segment, torch.segment_reduce
-known      Empty data ends the process. Seen in 3.3.1.
-python reproducers/243d48.py
+known      With a padding_idx the ids are not checked, so memory outside the table is read. Seen in
+           3.3.1.
+python reproducers/f7387a.py</system-out>
+    </testcase>
+    <testcase classname="paddle.cpu.eager.segment_reduce" name="paddle.geometric.segment" time="7.230434">
+      <system-out>1,200 cases checked
 
 paddle 3.3.1 · paddle.geometric.segment · wrong gradient · 262952 (known)
 when       reduce=max or min, a tie
@@ -2552,9 +2540,19 @@ d/data     expected [0.5, 0.5]   got [1., 1.]
 note       tied elements may split their gradient in any way that adds up to 1
 agree with the spec: tf.math.segment, torch.segment_reduce
 known      Each of several tied elements gets the whole gradient. Seen in 3.3.1.
-python reproducers/262952.py</system-out>
+python reproducers/262952.py
+
+paddle 3.3.1 · paddle.geometric.segment · crash · 243d48 (known)
+when       an empty operand
+data []   ids []
+with       reduce=add, boundaries=ids, empty_segments=zero
+result     expected []
+note       the process died: Segmentation fault
+agree with the spec: tf.math.segment, torch.segment_reduce
+known      Empty data ends the process. Seen in 3.3.1.
+python reproducers/243d48.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.program" name="paddle.program" time="1.912507">
+    <testcase classname="paddle.cpu.eager.program" name="paddle.program" time="2.706353">
       <system-out>800 cases checked
 
 paddle 3.3.1 · paddle.program · wrong gradient · 8b1e99 (known)
@@ -2574,6 +2572,7 @@ when       a write to an operand, the step assign
 cotangent [[1., 1., 1.], [1., 1., 1.]]   x [[1., 2., 3.], [4., 5., 6.]]   v [[7., 8., 9.]]
 program    x[...] = v
            return x
+gradient   expected a gradient
 error      ValueError: (InvalidArgument) Input dimension size should be equal to 2, but received
            dimension size is 1. [Hint: Expected arity(dims) == D, but received arity(dims):2 !=
            D:1.] (at /paddle/paddle/phi/kernels/funcs/eigen/common.h:31)
@@ -2582,24 +2581,36 @@ known      An assignment to `...` of a value that broadcasts has no working grad
 python reproducers/4eae80.py</system-out>
     </testcase>
   </testsuite>
-  <testsuite name="mxnet 1.9.1" tests="22" failures="0" errors="0" skipped="4" time="142.837">
+  <testsuite name="mxnet 1.9.1" tests="22" failures="0" errors="0" skipped="4" time="203.407">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take" time="4.891904">
+    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take" time="7.819125">
       <system-out>1,200 cases checked
+
+mxnet 1.9.1 · mxnet.nd.take · wrong gradient · 9d24bd (known)
+when       mode=clip or wrap, an index beyond 32 bits
+data [2., 3.]   indices [-4294967294]   cotangent [1.]
+with       mode=clip
+d/data     expected [1., 0.]   got [0., 1.]
+also in    mxnet.np.take
+agree with the spec: paddle.take, tf.experimental.numpy.take
+known      The backward pass cuts an int64 index to 32 bits before it clips or wraps it. Seen in
+           1.9.1.
+python reproducers/9d24bd.py
 
 mxnet 1.9.1 · mxnet.nd.take · crash · 4909b2 (known)
 when       index_dtype=uint8, an index past the end, an empty indexed axis
 data []   indices [0]
 with       uint8 indices
+result     expected a result or an error
 note       the process died: Floating point exception
 also in    mxnet.nd.take:out, mxnet.np.take
 known      The bounds check casts the last valid index, -1, to uint8. An index into an empty axis
            passes it, and the process dies. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/4909b2.py
 
-mxnet 1.9.1 · mxnet.nd.take · rejects valid input · cc0a60 (known)
+mxnet 1.9.1 · mxnet.nd.take · rejects valid input · be2619 (known)
 when       mode=raise, index_dtype=int8, an operand or an axis of 128 or more elements
 data [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (129,)&gt;   indices [0]
 with       int8 indices
@@ -2611,33 +2622,23 @@ also in    mxnet.nd.take:out, mxnet.np.take
 agree with the spec: numpy.ndarray.__getitem__:axis, numpy.take
 known      The bounds check casts the length of the axis to the dtype of the index, and so refuses
            valid 8-bit indices. Seen in 1.9.1, 2.0.0beta1.
-python reproducers/cc0a60.py
-
-mxnet 1.9.1 · mxnet.nd.take · wrong gradient · 9d24bd (known)
-when       mode=clip or wrap, an index beyond 32 bits
-data [2., 3.]   indices [2147483648]   cotangent [1.]
-with       mode=clip
-d/data     expected [0., 1.]   got [1., 0.]
-also in    mxnet.np.take
-agree with the spec: paddle.take, tf.experimental.numpy.take
-known      The backward pass cuts an int64 index to 32 bits before it clips or wraps it. Seen in
-           1.9.1.
-python reproducers/9d24bd.py</system-out>
+python reproducers/be2619.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take:out" time="2.511738">
+    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take:out" time="3.949962">
       <system-out>300 cases checked
 
 mxnet 1.9.1 · mxnet.nd.take · crash · 4909b2 (known)
 when       index_dtype=uint8, an index past the end, an empty indexed axis
 data []   indices [0]
 with       uint8 indices
+result     expected a result or an error
 note       the process died: Floating point exception
 also in    mxnet.nd.take:out, mxnet.np.take
 known      The bounds check casts the last valid index, -1, to uint8. An index into an empty axis
            passes it, and the process dies. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/4909b2.py
 
-mxnet 1.9.1 · mxnet.nd.take · rejects valid input · cc0a60 (known)
+mxnet 1.9.1 · mxnet.nd.take · rejects valid input · be2619 (known)
 when       mode=raise, index_dtype=int8, an operand or an axis of 128 or more elements
 data [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (129,)&gt;   indices [0]
 with       int8 indices
@@ -2649,45 +2650,43 @@ also in    mxnet.nd.take:out, mxnet.np.take
 agree with the spec: numpy.ndarray.__getitem__:axis, numpy.take
 known      The bounds check casts the length of the axis to the dtype of the index, and so refuses
            valid 8-bit indices. Seen in 1.9.1, 2.0.0beta1.
-python reproducers/cc0a60.py</system-out>
+python reproducers/be2619.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take" name="mxnet.np.take" time="6.788805">
+    <testcase classname="mxnet.cpu.eager.take" name="mxnet.np.take" time="9.595189">
       <system-out>1,200 cases checked
 
-mxnet 1.9.1 · mxnet.nd.take · crash · 4909b2 (known)
-when       index_dtype=uint8, an index past the end, an empty indexed axis
-data []   indices [0]
-with       uint8 indices
-note       the process died: Floating point exception
-also in    mxnet.nd.take:out, mxnet.np.take
-known      The bounds check casts the last valid index, -1, to uint8. An index into an empty axis
-           passes it, and the process dies. Seen in 1.9.1, 2.0.0beta1.
-python reproducers/4909b2.py
-
-mxnet 1.9.1 · mxnet.nd.take · rejects valid input · cc0a60 (known)
-when       mode=raise, index_dtype=int8, an operand or an axis of 128 or more elements
-data [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (129,)&gt;   indices [0]
-with       int8 indices
-result     expected [1.]
-error      MXNetError: Traceback (most recent call last): File
-           "../src/operator/tensor/indexing_op.cc", line 357 MXNetError: Check failed: is_valid:
-           take operator contains indices out of bound
-also in    mxnet.nd.take:out, mxnet.np.take
-agree with the spec: numpy.ndarray.__getitem__:axis, numpy.take
-known      The bounds check casts the length of the axis to the dtype of the index, and so refuses
-           valid 8-bit indices. Seen in 1.9.1, 2.0.0beta1.
-python reproducers/cc0a60.py
+mxnet 1.9.1 · mxnet.np.take · wrong gradient · 1f0dd7 (known)
+when       axis=None, an empty operand
+data [2.]   indices []   cotangent []
+with       axis=None
+d/data     expected [0.]   got [-107374180.]
+agree with the spec: paddle.gather, paddle.index_select, paddle.take, tf.experimental.numpy.take,
+           tf.gather, torch.index_select, torch.take
+known      With axis=None and nothing to take, the backward pass returns early and the gradient is
+           uninitialised memory. Seen in 1.9.1.
+python reproducers/1f0dd7.py
 
 mxnet 1.9.1 · mxnet.nd.take · wrong gradient · 9d24bd (known)
 when       mode=clip or wrap, an index beyond 32 bits
-data [2., 3.]   indices [2147483648]   cotangent [1.]
+data [2., 3.]   indices [-4294967294]   cotangent [1.]
 with       mode=clip
-d/data     expected [0., 1.]   got [1., 0.]
+d/data     expected [1., 0.]   got [0., 1.]
 also in    mxnet.np.take
 agree with the spec: paddle.take, tf.experimental.numpy.take
 known      The backward pass cuts an int64 index to 32 bits before it clips or wraps it. Seen in
            1.9.1.
 python reproducers/9d24bd.py
+
+mxnet 1.9.1 · mxnet.nd.take · crash · 4909b2 (known)
+when       index_dtype=uint8, an index past the end, an empty indexed axis
+data []   indices [0]
+with       uint8 indices
+result     expected a result or an error
+note       the process died: Floating point exception
+also in    mxnet.nd.take:out, mxnet.np.take
+known      The bounds check casts the last valid index, -1, to uint8. An index into an empty axis
+           passes it, and the process dies. Seen in 1.9.1, 2.0.0beta1.
+python reproducers/4909b2.py
 
 mxnet 1.9.1 · mxnet.np.take · rejects valid input · 5038ab (known)
 when       mode=raise, a negative index
@@ -2701,18 +2700,21 @@ known      Its docs equate it with NumPy's take and with a subscript, but it ref
            index. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/5038ab.py
 
-mxnet 1.9.1 · mxnet.np.take · wrong gradient · 1f0dd7 (known)
-when       axis=None, an empty operand
-data [2.]   indices []   cotangent []
-with       axis=None
-d/data     expected [0.]   got [-107374180.]
-agree with the spec: paddle.gather, paddle.index_select, paddle.take, tf.experimental.numpy.take,
-           tf.gather, torch.index_select, torch.take
-known      With axis=None and nothing to take, the backward pass returns early and the gradient is
-           uninitialised memory. Seen in 1.9.1.
-python reproducers/1f0dd7.py</system-out>
+mxnet 1.9.1 · mxnet.nd.take · rejects valid input · be2619 (known)
+when       mode=raise, index_dtype=int8, an operand or an axis of 128 or more elements
+data [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (129,)&gt;   indices [0]
+with       int8 indices
+result     expected [1.]
+error      MXNetError: Traceback (most recent call last): File
+           "../src/operator/tensor/indexing_op.cc", line 357 MXNetError: Check failed: is_valid:
+           take operator contains indices out of bound
+also in    mxnet.nd.take:out, mxnet.np.take
+agree with the spec: numpy.ndarray.__getitem__:axis, numpy.take
+known      The bounds check casts the length of the axis to the dtype of the index, and so refuses
+           valid 8-bit indices. Seen in 1.9.1, 2.0.0beta1.
+python reproducers/be2619.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take_along_axis" name="mxnet.nd.pick" time="2.517822">
+    <testcase classname="mxnet.cpu.eager.take_along_axis" name="mxnet.nd.pick" time="3.885820">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.pick · wrong value · dc0b27 (known)
@@ -2723,53 +2725,26 @@ result     expected [3.]   got [2.]
 known      An int64 index is cut to 32 bits before it is clipped or wrapped. Seen in 1.9.1.
 python reproducers/dc0b27.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.gather_nd" name="mxnet.nd.gather_nd" time="4.289545">
+    <testcase classname="mxnet.cpu.eager.gather_nd" name="mxnet.nd.gather_nd" time="7.566821">
       <system-out>1,200 cases checked
 
-mxnet 1.9.1 · mxnet.nd.gather_nd · crash · b09044 (known)
-when       tuples of length 0
-data [2.]   indices &lt;empty, shape (0, 1)&gt;
-with       index_axis=0
-note       the process died: Floating point exception
-also in    mxnet.nd.gather_nd:float_indices, mxnet.nd.scatter_nd, mxnet.nd.scatter_nd:float_indices
-agree with the spec: paddle.gather_nd, tf.gather_nd
-known      Its docs allow tuples of any length up to the rank, but with length 0 it divides by zero
-           and the process dies. Seen in 1.9.1, 2.0.0beta1.
-python reproducers/b09044.py
-
-mxnet 1.9.1 · mxnet.nd.gather_nd · rejects valid input · 85b43f (known)
-when       empty data
-data []   indices &lt;empty, shape (1, 0)&gt;
-with       index_axis=0
-result     expected []
-error      IndexError: Traceback (most recent call last): File
-           "../src/operator/tensor/indexing_op.cc", line 454 IndexError: index 0 is out of bounds
-           for axis 0 with size 0
-also in    mxnet.nd.gather_nd:float_indices, mxnet.nd.scatter_nd, mxnet.nd.scatter_nd:float_indices
-agree with the spec: numpy.ndarray.__getitem__, paddle.gather_nd, tf.gather_nd,
-           torch.Tensor.__getitem__
-known      The bounds check of gather_nd, which is also the gradient of scatter_nd, looks at an
-           index 0 that is not there when the indices are empty. Seen in 1.9.1, 2.0.0beta1.
-python reproducers/85b43f.py
-
-mxnet 1.9.1 · mxnet.nd.gather_nd · wrong gradient · 1b7b43 (known)
+mxnet 1.9.1 · mxnet.nd.gather_nd · gradient crashes · 1b7b43 (known)
 when       a negative index
 data [2.]   indices [[-1]]   cotangent [1.]
 with       index_axis=0
-d/data     expected [1.]   got [0.]
+gradient   expected a gradient or an error
+note       the process died: Segmentation fault
 also in    mxnet.nd.gather_nd:float_indices
 agree with the spec: torch.Tensor.__getitem__
 known      The forward pass wraps a negative index, and the backward pass uses it as it is: a wrong
            gradient, or corrupt memory. Seen in 1.9.1, 2.0.0beta1.
-python reproducers/1b7b43.py</system-out>
-    </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.nd.scatter_nd" time="3.897218">
-      <system-out>1,200 cases checked
+python reproducers/1b7b43.py
 
 mxnet 1.9.1 · mxnet.nd.gather_nd · crash · b09044 (known)
 when       tuples of length 0
 data [2.]   indices &lt;empty, shape (0, 1)&gt;
 with       index_axis=0
+result     expected [[2.]]
 note       the process died: Floating point exception
 also in    mxnet.nd.gather_nd:float_indices, mxnet.nd.scatter_nd, mxnet.nd.scatter_nd:float_indices
 agree with the spec: paddle.gather_nd, tf.gather_nd
@@ -2792,87 +2767,91 @@ known      The bounds check of gather_nd, which is also the gradient of scatter_
            index 0 that is not there when the indices are empty. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/85b43f.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.nd.contrib.index_copy" time="3.139206">
+    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.nd.scatter_nd" time="5.306068">
+      <system-out>1,200 cases checked
+
+mxnet 1.9.1 · mxnet.nd.gather_nd · crash · b09044 (known)
+when       tuples of length 0
+data [2.]   indices &lt;empty, shape (0, 1)&gt;
+with       index_axis=0
+result     expected [[2.]]
+note       the process died: Floating point exception
+also in    mxnet.nd.gather_nd:float_indices, mxnet.nd.scatter_nd, mxnet.nd.scatter_nd:float_indices
+agree with the spec: paddle.gather_nd, tf.gather_nd
+known      Its docs allow tuples of any length up to the rank, but with length 0 it divides by zero
+           and the process dies. Seen in 1.9.1, 2.0.0beta1.
+python reproducers/b09044.py
+
+mxnet 1.9.1 · mxnet.nd.gather_nd · rejects valid input · 85b43f (known)
+when       empty data
+data []   indices &lt;empty, shape (1, 0)&gt;
+with       index_axis=0
+result     expected []
+error      IndexError: Traceback (most recent call last): File
+           "../src/operator/tensor/indexing_op.cc", line 454 IndexError: index 0 is out of bounds
+           for axis 0 with size 0
+also in    mxnet.nd.gather_nd:float_indices, mxnet.nd.scatter_nd, mxnet.nd.scatter_nd:float_indices
+agree with the spec: numpy.ndarray.__getitem__, paddle.gather_nd, tf.gather_nd,
+           torch.Tensor.__getitem__
+known      The bounds check of gather_nd, which is also the gradient of scatter_nd, looks at an
+           index 0 that is not there when the indices are empty. Seen in 1.9.1, 2.0.0beta1.
+python reproducers/85b43f.py</system-out>
+    </testcase>
+    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.nd.contrib.index_copy" time="4.389619">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.contrib.index_copy · crash · 35b4da (known)
 when       an empty operand
 data [2.]   indices []   updates []
+result     expected [2.]
 note       the process died: Floating point exception
 agree with the spec: numpy.ndarray.__setitem__:axis, numpy.put, paddle.scatter, tf.Variable.scatter,
            torch.index_copy, torch.put
 known      With nothing to copy it divides by zero, and the process dies. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/35b4da.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.npx.index_add" time="0.000038">
+    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.npx.index_add" time="0.000049">
       <skipped message="needs mxnet&gt;=2" />
       <system-out>0 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.npx.index_update" time="0.000034">
+    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.npx.index_update" time="0.000047">
       <skipped message="needs mxnet&gt;=2" />
       <system-out>0 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.npx.index_add:rows" time="0.000033">
+    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.npx.index_add:rows" time="0.000051">
       <skipped message="needs mxnet&gt;=2" />
       <system-out>0 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.npx.index_update:rows" time="0.000033">
+    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.npx.index_update:rows" time="0.000046">
       <skipped message="needs mxnet&gt;=2" />
       <system-out>0 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take:float_indices" time="0.818472">
+    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take:float_indices" time="1.253214">
       <system-out>300 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take_along_axis" name="mxnet.nd.pick:float_indices" time="0.789723">
+    <testcase classname="mxnet.cpu.eager.take_along_axis" name="mxnet.nd.pick:float_indices" time="1.201980">
       <system-out>300 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.gather_nd" name="mxnet.nd.gather_nd:float_indices" time="3.241523">
+    <testcase classname="mxnet.cpu.eager.gather_nd" name="mxnet.nd.gather_nd:float_indices" time="5.800706">
       <system-out>300 cases checked
 
-mxnet 1.9.1 · mxnet.nd.gather_nd · crash · b09044 (known)
-when       tuples of length 0
-data [2.]   indices &lt;empty, shape (0, 1)&gt;
-with       index_axis=0
-note       the process died: Floating point exception
-also in    mxnet.nd.gather_nd:float_indices, mxnet.nd.scatter_nd, mxnet.nd.scatter_nd:float_indices
-agree with the spec: paddle.gather_nd, tf.gather_nd
-known      Its docs allow tuples of any length up to the rank, but with length 0 it divides by zero
-           and the process dies. Seen in 1.9.1, 2.0.0beta1.
-python reproducers/b09044.py
-
-mxnet 1.9.1 · mxnet.nd.gather_nd · rejects valid input · 85b43f (known)
-when       empty data
-data []   indices &lt;empty, shape (1, 0)&gt;
-with       index_axis=0
-result     expected []
-error      IndexError: Traceback (most recent call last): File
-           "../src/operator/tensor/indexing_op.cc", line 454 IndexError: index 0 is out of bounds
-           for axis 0 with size 0
-also in    mxnet.nd.gather_nd:float_indices, mxnet.nd.scatter_nd, mxnet.nd.scatter_nd:float_indices
-agree with the spec: numpy.ndarray.__getitem__, paddle.gather_nd, tf.gather_nd,
-           torch.Tensor.__getitem__
-known      The bounds check of gather_nd, which is also the gradient of scatter_nd, looks at an
-           index 0 that is not there when the indices are empty. Seen in 1.9.1, 2.0.0beta1.
-python reproducers/85b43f.py
-
-mxnet 1.9.1 · mxnet.nd.gather_nd · wrong gradient · 1b7b43 (known)
+mxnet 1.9.1 · mxnet.nd.gather_nd · gradient crashes · 1b7b43 (known)
 when       a negative index
 data [2.]   indices [[-1]]   cotangent [1.]
 with       index_axis=0
-d/data     expected [1.]   got [0.]
+gradient   expected a gradient or an error
+note       the process died: Segmentation fault
 also in    mxnet.nd.gather_nd:float_indices
 agree with the spec: torch.Tensor.__getitem__
 known      The forward pass wraps a negative index, and the backward pass uses it as it is: a wrong
            gradient, or corrupt memory. Seen in 1.9.1, 2.0.0beta1.
-python reproducers/1b7b43.py</system-out>
-    </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.nd.scatter_nd:float_indices" time="1.887074">
-      <system-out>300 cases checked
+python reproducers/1b7b43.py
 
 mxnet 1.9.1 · mxnet.nd.gather_nd · crash · b09044 (known)
 when       tuples of length 0
 data [2.]   indices &lt;empty, shape (0, 1)&gt;
 with       index_axis=0
+result     expected [[2.]]
 note       the process died: Floating point exception
 also in    mxnet.nd.gather_nd:float_indices, mxnet.nd.scatter_nd, mxnet.nd.scatter_nd:float_indices
 agree with the spec: paddle.gather_nd, tf.gather_nd
@@ -2895,7 +2874,37 @@ known      The bounds check of gather_nd, which is also the gradient of scatter_
            index 0 that is not there when the indices are empty. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/85b43f.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.nd.NDArray.__getitem__" time="15.524347">
+    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.nd.scatter_nd:float_indices" time="2.939106">
+      <system-out>300 cases checked
+
+mxnet 1.9.1 · mxnet.nd.gather_nd · crash · b09044 (known)
+when       tuples of length 0
+data [2.]   indices &lt;empty, shape (0, 1)&gt;
+with       index_axis=0
+result     expected [[2.]]
+note       the process died: Floating point exception
+also in    mxnet.nd.gather_nd:float_indices, mxnet.nd.scatter_nd, mxnet.nd.scatter_nd:float_indices
+agree with the spec: paddle.gather_nd, tf.gather_nd
+known      Its docs allow tuples of any length up to the rank, but with length 0 it divides by zero
+           and the process dies. Seen in 1.9.1, 2.0.0beta1.
+python reproducers/b09044.py
+
+mxnet 1.9.1 · mxnet.nd.gather_nd · rejects valid input · 85b43f (known)
+when       empty data
+data []   indices &lt;empty, shape (1, 0)&gt;
+with       index_axis=0
+result     expected []
+error      IndexError: Traceback (most recent call last): File
+           "../src/operator/tensor/indexing_op.cc", line 454 IndexError: index 0 is out of bounds
+           for axis 0 with size 0
+also in    mxnet.nd.gather_nd:float_indices, mxnet.nd.scatter_nd, mxnet.nd.scatter_nd:float_indices
+agree with the spec: numpy.ndarray.__getitem__, paddle.gather_nd, tf.gather_nd,
+           torch.Tensor.__getitem__
+known      The bounds check of gather_nd, which is also the gradient of scatter_nd, looks at an
+           index 0 that is not there when the indices are empty. Seen in 1.9.1, 2.0.0beta1.
+python reproducers/85b43f.py</system-out>
+    </testcase>
+    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.nd.NDArray.__getitem__" time="20.478593">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
@@ -2937,14 +2946,26 @@ python reproducers/ceb1cb.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · accepts invalid input · f12e8e (known)
 when       an index beyond 32 bits
-data [2.]   i [4294967296]
+data [2., 3.]   i [4294967297]
 with       data[i]
-result     got [2.]
+result     expected an error   got [3.]
 note       no error was raised
 also in    mxnet.np.ndarray.__getitem__
 known      An index is cut to 32 bits, so one that is far outside can act as a valid one. Seen in
            1.9.1.
 python reproducers/f12e8e.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · gradient crashes · 6775c3 (known)
+when       a negative index
+data [2.]   cotangent [1.]   i [-1]
+with       data[i]
+gradient   expected a gradient or an error
+note       the process died: Segmentation fault
+also in    mxnet.np.ndarray.__getitem__
+agree with the spec: paddle.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.
+python reproducers/6775c3.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · a1a41d (known)
 when       a single index or tuple with no axis of its own
@@ -2978,29 +2999,30 @@ python reproducers/e031d0.py
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · eb1038 (known)
 when       dtype=float32, data of rank 4 or more, a slice bound outside its axis
 data [[[[2.]], [[3.]]], [[[4.]], [[5.]]]]
-with       data[:, -3:1]
-result     expected [[[[2.]]], [[[4.]]]]
+with       data[-3:, 0]
+result     expected [[[2.]], [[4.]]]
 error      MXNetError: MXNetError: could not construct a sub-memory
-also in    mxnet.np.ndarray.__getitem__
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
 agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
            tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
            torch.Tensor.__getitem__:key
 known      A slice bound before the start reaches oneDNN as it is, which refuses it. Seen in 1.9.1.
-python reproducers/eb1038.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · gradient crashes · 6775c3 (known)
-when       a negative index
-data [2.]   cotangent [1.]   i [-1]
-with       data[i]
-note       the process died: Segmentation fault
-also in    mxnet.np.ndarray.__getitem__
-agree with the spec: paddle.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.
-python reproducers/6775c3.py</system-out>
+python reproducers/eb1038.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.nd.NDArray.__setitem__" time="30.629987">
+    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.nd.NDArray.__setitem__" time="35.965008">
       <system-out>1,680 cases checked
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · ceddaf (known)
+when       a negative index
+data [2.]   updates [3.]   i [-1]
+with       data[i], access=write
+result     expected [3.]   got [2.]
+also in    mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
+           torch.Tensor.__setitem__:key
+known      Beside or in an array, a negative index does not count from the end, so the write lands
+           outside the data. Seen in 1.9.1.
+python reproducers/ceddaf.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
 when       None in the key, an index array in the key
@@ -3030,7 +3052,7 @@ python reproducers/ceb1cb.py
 mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · 268a1b (known)
 when       access=fill, a negative zero
 data [2.]   updates -0.
-with       data[()]
+with       data[:]
 result     expected [-0.]   got [0.]
 also in    mxnet.np.ndarray.__setitem__
 agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
@@ -3039,39 +3061,15 @@ known      A Python number reaches the operator as a float in text, which loses 
            and the last bits of a 64-bit value. Seen in 1.9.1.
 python reproducers/268a1b.py
 
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · 8d4447 (known)
-when       access=write, data of rank 2 or more, updates with fewer axes that broadcast, None in the
-           key
-data [[2., 3.], [4., 5.]]   updates [[[6.]], [[7.]]]
-with       data[:, :, None, None]
-result     expected [[6., 7.], [6., 7.]]   got [[6., 6.], [7., 7.]]
-also in    mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
-           torch.Tensor.__setitem__:key
-known      With None in the key, a value that broadcasts is lined up with the wrong axes. Seen in
-           1.9.1.
-python reproducers/8d4447.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · crash · 941aa4 (known)
-when       access=write, an out-of-bounds index
-data [2.]   updates [3.]   i [1073741825]
-with       data[i]
-note       the process died: Segmentation fault
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · writes out of bounds · 941aa4 (known)
+when       an out-of-bounds index
+data [2.]   updates [3.]   i [4]
+with       data[i], access=write
+data       expected no write outside the operands
+note       the call wrote beside its data
 also in    mxnet.np.ndarray.__setitem__
 known      An array of indices is not checked, so the write lands outside the data. Seen in 1.9.1.
 python reproducers/941aa4.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · crash · ceddaf (known)
-when       a negative index, an array or a mask in the key
-data [[2.]]   updates [3.]   i [0]
-with       data[i, -1], access=write
-note       the process died: Aborted
-also in    mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
-           torch.Tensor.__setitem__:key
-known      Beside or in an array, a negative index does not count from the end, so the write lands
-           outside the data. Seen in 1.9.1.
-python reproducers/ceddaf.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · a1a41d (known)
 when       a single index or tuple with no axis of its own
@@ -3102,6 +3100,19 @@ known      In the operators behind a subscript, a length of 0 still means "unkno
            axis", so much that is empty raises. Seen in 1.9.1.
 python reproducers/e031d0.py
 
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · eb1038 (known)
+when       dtype=float32, data of rank 4 or more, a slice bound outside its axis
+data [[[[2.]], [[3.]]], [[[4.]], [[5.]]]]
+with       data[-3:, 0]
+result     expected [[[2.]], [[4.]]]
+error      MXNetError: MXNetError: could not construct a sub-memory
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      A slice bound before the start reaches oneDNN as it is, which refuses it. Seen in 1.9.1.
+python reproducers/eb1038.py
+
 mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · rejects valid input · 520ffd (known)
 when       access=fill, dtype=float64, a subnormal value
 data [2.]   updates 5.562684646268003e-309
@@ -3117,7 +3128,7 @@ known      A subnormal Python number is refused as out of range. The parser does
            a later infinity can be refused too. Seen in 1.9.1.
 python reproducers/520ffd.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.np.ndarray.__getitem__" time="15.915507">
+    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.np.ndarray.__getitem__" time="22.317856">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
@@ -3145,10 +3156,34 @@ known      An empty ... does not part two arrays, so their axis is not moved to 
            NumPy. Seen in 1.9.1.
 python reproducers/ceb1cb.py
 
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · accepts invalid input · f12e8e (known)
+when       an index beyond 32 bits
+data [2., 3.]   i [4294967297]
+with       data[i]
+result     expected an error   got [3.]
+note       no error was raised
+also in    mxnet.np.ndarray.__getitem__
+known      An index is cut to 32 bits, so one that is far outside can act as a valid one. Seen in
+           1.9.1.
+python reproducers/f12e8e.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · gradient crashes · 6775c3 (known)
+when       a negative index
+data [2.]   cotangent [1.]   i [-1]
+with       data[i]
+gradient   expected a gradient or an error
+note       the process died: Segmentation fault
+also in    mxnet.np.ndarray.__getitem__
+agree with the spec: paddle.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.
+python reproducers/6775c3.py
+
 mxnet 1.9.1 · mxnet.np.ndarray.__getitem__ · crash · 4d0ae8 (known)
 when       an empty operand, a mask in the key
 data []   mask []
 with       data[mask]
+result     expected []
 note       the process died: Segmentation fault
 also in    mxnet.nd.contrib.boolean_mask
 agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
@@ -3156,17 +3191,6 @@ agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
            torch.Tensor.__getitem__:key
 known      A mask of length 0 ends the process. Seen in 1.9.1.
 python reproducers/4d0ae8.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · accepts invalid input · f12e8e (known)
-when       an index beyond 32 bits
-data [2.]   i [4294967296]
-with       data[i]
-result     got [2.]
-note       no error was raised
-also in    mxnet.np.ndarray.__getitem__
-known      An index is cut to 32 bits, so one that is far outside can act as a valid one. Seen in
-           1.9.1.
-python reproducers/f12e8e.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
 when       a slice that selects nothing
@@ -3187,29 +3211,30 @@ python reproducers/e031d0.py
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · eb1038 (known)
 when       dtype=float32, data of rank 4 or more, a slice bound outside its axis
 data [[[[2.]], [[3.]]], [[[4.]], [[5.]]]]
-with       data[:, -3:1]
-result     expected [[[[2.]]], [[[4.]]]]
+with       data[-3:, 0]
+result     expected [[[2.]], [[4.]]]
 error      MXNetError: MXNetError: could not construct a sub-memory
-also in    mxnet.np.ndarray.__getitem__
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
 agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
            tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
            torch.Tensor.__getitem__:key
 known      A slice bound before the start reaches oneDNN as it is, which refuses it. Seen in 1.9.1.
-python reproducers/eb1038.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · gradient crashes · 6775c3 (known)
-when       a negative index
-data [2.]   cotangent [1.]   i [-1]
-with       data[i]
-note       the process died: Segmentation fault
-also in    mxnet.np.ndarray.__getitem__
-agree with the spec: paddle.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.
-python reproducers/6775c3.py</system-out>
+python reproducers/eb1038.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.np.ndarray.__setitem__" time="26.761811">
+    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.np.ndarray.__setitem__" time="43.408868">
       <system-out>1,680 cases checked
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · ceddaf (known)
+when       a negative index
+data [2.]   updates [3.]   i [-1]
+with       data[i], access=write
+result     expected [3.]   got [2.]
+also in    mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
+           torch.Tensor.__setitem__:key
+known      Beside or in an array, a negative index does not count from the end, so the write lands
+           outside the data. Seen in 1.9.1.
+python reproducers/ceddaf.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
 when       None in the key, an index array in the key
@@ -3239,7 +3264,7 @@ python reproducers/ceb1cb.py
 mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · 268a1b (known)
 when       access=fill, a negative zero
 data [2.]   updates -0.
-with       data[()]
+with       data[:]
 result     expected [-0.]   got [0.]
 also in    mxnet.np.ndarray.__setitem__
 agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
@@ -3248,39 +3273,15 @@ known      A Python number reaches the operator as a float in text, which loses 
            and the last bits of a 64-bit value. Seen in 1.9.1.
 python reproducers/268a1b.py
 
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · 8d4447 (known)
-when       access=write, data of rank 2 or more, updates with fewer axes that broadcast, None in the
-           key
-data [[2., 3.], [4., 5.]]   updates [[[6.]], [[7.]]]
-with       data[:, :, None, None]
-result     expected [[6., 7.], [6., 7.]]   got [[6., 6.], [7., 7.]]
-also in    mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
-           torch.Tensor.__setitem__:key
-known      With None in the key, a value that broadcasts is lined up with the wrong axes. Seen in
-           1.9.1.
-python reproducers/8d4447.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · crash · 941aa4 (known)
-when       access=write, an out-of-bounds index
-data [2.]   updates [3.]   i [1073741825]
-with       data[i]
-note       the process died: Segmentation fault
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · writes out of bounds · 941aa4 (known)
+when       an out-of-bounds index
+data [2.]   updates [3.]   i [4]
+with       data[i], access=write
+data       expected no write outside the operands
+note       the call wrote beside its data
 also in    mxnet.np.ndarray.__setitem__
 known      An array of indices is not checked, so the write lands outside the data. Seen in 1.9.1.
 python reproducers/941aa4.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · crash · ceddaf (known)
-when       a negative index, an array or a mask in the key
-data [[2.]]   updates [3.]   i [0]
-with       data[i, -1], access=write
-note       the process died: Aborted
-also in    mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
-           torch.Tensor.__setitem__:key
-known      Beside or in an array, a negative index does not count from the end, so the write lands
-           outside the data. Seen in 1.9.1.
-python reproducers/ceddaf.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
 when       a slice that selects nothing
@@ -3298,6 +3299,34 @@ known      In the operators behind a subscript, a length of 0 still means "unkno
            axis", so much that is empty raises. Seen in 1.9.1.
 python reproducers/e031d0.py
 
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · eb1038 (known)
+when       dtype=float32, data of rank 4 or more, a slice bound outside its axis
+data [[[[2.]], [[3.]]], [[[4.]], [[5.]]]]
+with       data[-3:, 0]
+result     expected [[[2.]], [[4.]]]
+error      MXNetError: MXNetError: could not construct a sub-memory
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      A slice bound before the start reaches oneDNN as it is, which refuses it. Seen in 1.9.1.
+python reproducers/eb1038.py
+
+mxnet 1.9.1 · mxnet.np.ndarray.__setitem__ · rejects valid input · 8d4447 (known)
+when       access=write, data of rank 2 or more, updates with fewer axes that broadcast, None in the
+           key
+data [[[2., 3.]]]   updates [[[[4., 5.]]]]
+with       data[:, :, None, None]
+result     expected [[[4., 5.]]]
+error      MXNetError: Traceback (most recent call last): File
+           "../src/operator/numpy/np_matrix_op.cc", line 437 MXNetError: Check failed:
+           dshape[axes[i]] == 1 (2 vs. 1) : cannot select an axis to squeeze out which has size=2
+           not equal to one
+agree with the spec: numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
+known      With None in the key, a value that broadcasts is lined up with the wrong axes. Seen in
+           1.9.1.
+python reproducers/8d4447.py
+
 mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · rejects valid input · 520ffd (known)
 when       access=fill, dtype=float64, a subnormal value
 data [2.]   updates 5.562684646268003e-309
@@ -3313,13 +3342,14 @@ known      A subnormal Python number is refused as out of range. The parser does
            a later infinity can be refused too. Seen in 1.9.1.
 python reproducers/520ffd.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.boolean_mask" name="mxnet.nd.contrib.boolean_mask" time="1.355890">
+    <testcase classname="mxnet.cpu.eager.boolean_mask" name="mxnet.nd.contrib.boolean_mask" time="1.863578">
       <system-out>300 cases checked
 
 mxnet 1.9.1 · mxnet.np.ndarray.__getitem__ · crash · 4d0ae8 (known)
 when       an empty operand, a mask in the key
 data []   mask []
 with       data[mask]
+result     expected []
 note       the process died: Segmentation fault
 also in    mxnet.nd.contrib.boolean_mask
 agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
@@ -3328,14 +3358,15 @@ agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
 known      A mask of length 0 ends the process. Seen in 1.9.1.
 python reproducers/4d0ae8.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.embedding" name="mxnet.nd.Embedding" time="2.516198">
+    <testcase classname="mxnet.cpu.eager.embedding" name="mxnet.nd.Embedding" time="5.312755">
       <system-out>360 cases checked
 
 mxnet 1.9.1 · mxnet.nd.Embedding · gradient raises · 2edd00 (known)
 when       sparse=True, dtype=float64 or float16
 data [[2.]]   indices [0]   cotangent [[1.]]
 with       float64 data
-error      MXNetError: [14:11:27] ../src/executor/infer_graph_attr_pass.cc:101: Check failed:
+gradient   expected a gradient
+error      MXNetError: [17:22:26] ../src/executor/infer_graph_attr_pass.cc:101: Check failed:
            (rshape[eid]) == (rshape[idx.entry_id(fnode.inputs[i])]) Backward shape inconsistent with
            the forward shape
 agree with the spec: paddle.nn.functional.embedding, tf.nn.embedding_lookup,
@@ -3344,19 +3375,20 @@ known      attach_grad makes a sparse gradient float32 whatever the dtype, so th
            raises. Seen in 1.9.1.
 python reproducers/2edd00.py
 
-mxnet 1.9.1 · mxnet.nd.Embedding · gradient raises · f52ef3 (known)
+mxnet 1.9.1 · mxnet.nd.Embedding · gradient raises · e761b8 (known)
 when       sparse=True, index_dtype=int8, an operand or an axis of 128 or more elements
 data [[1.], [1.], [1.], [1.], [1.], [1.], [1.], [1.], ... &lt;shape (129, 1)&gt;   indices [0]
 cotangent [[1.]]
 with       int8 indices
+gradient   expected a gradient
 error      MXNetError: Traceback (most recent call last): File
            "../src/operator/tensor/indexing_op.cc", line 434 MXNetError: Check failed: is_valid:
            Embedding input contains data out of bound
 known      The sparse gradient casts the number of rows to the dtype of the indices, and then finds
            them out of bounds. Seen in 1.9.1.
-python reproducers/f52ef3.py</system-out>
+python reproducers/e761b8.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.program" name="mxnet.program" time="15.359722">
+    <testcase classname="mxnet.cpu.eager.program" name="mxnet.program" time="20.352252">
       <system-out>600 cases checked
 
 mxnet 1.9.1 · mxnet.program · wrong value · fd0226 (known)
@@ -3373,6 +3405,7 @@ mxnet 1.9.1 · mxnet.program · gradient crashes · b66748 (known)
 when       a negative index, a read with index arrays, the step subscript
 cotangent [[1.], [1.]]   a [[1.], [2.]]   i [1, -2]
 program    b = a[i]
+gradient   expected a gradient or an error
 note       the process died: Aborted
 agree with the spec: paddle.program, torch.program
 known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.

@@ -1,57 +1,17 @@
-# paddle 3.3.1, paddle.Tensor.__setitem__: wrong gradient
-# When: duplicate indices.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.Tensor.__setitem__: wrong gradient with duplicate indices.
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def copy(tensor):
-    return tensor.clone()
-
-
-def vjp(function, *primals):
-    paddle.set_grad_enabled(True)
-    for primal in primals:
-        primal.stop_gradient = False
-    out = function(*primals)
-    return (out, lambda cotangent: paddle.grad(out, primals, cotangent, retain_graph=True, allow_unused=True))
-
-
-def write(data, key, updates, access):
-    if access == 'iadd':
-        data[key] += updates
-    else:
-        data[key] = updates.item() if access == 'fill' else updates
-    return data
-
-
-prepare('cpu')
-data = to_tensor(np.array([2.0], 'float32'), 'cpu')
-i = to_tensor(np.array([0, 0], 'int64'), 'cpu')
-updates = to_tensor(np.array([3.0, 4.0], 'float32'), 'cpu')
-cotangent = to_tensor(np.array([1.0], 'float32'), 'cpu')
-out, pullback = vjp(lambda data, updates: write(copy(data), np.s_[i], updates, access='write'), data, updates)
-d_data, d_updates = pullback(cotangent)
-actual = to_numpy(d_updates)
+paddle.set_device('cpu')
+data = paddle.to_tensor([2.0], 'float32')
+i = paddle.to_tensor([0, 0], 'int64')
+updates = paddle.to_tensor([3.0, 4.0], 'float32')
+data.stop_gradient = False
+updates.stop_gradient = False
+out = data.clone()
+out[i] = updates
+out.backward(paddle.to_tensor([1.0], 'float32'))
+actual = updates.grad.numpy()
 expected = np.array([1.0, 1.0], 'float32')
+print('expected', expected, 'got', actual)
 np.testing.assert_array_equal(actual, expected)

@@ -1,48 +1,15 @@
-# paddle 3.3.1, paddle.geometric.segment: wrong gradient
-# When: reduce=max or min, a tie.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.geometric.segment: wrong gradient with reduce=max or min, a tie.
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def vjp(function, *primals):
-    paddle.set_grad_enabled(True)
-    for primal in primals:
-        primal.stop_gradient = False
-    out = function(*primals)
-    return (out, lambda cotangent: paddle.grad(out, primals, cotangent, retain_graph=True, allow_unused=True))
-
-
-def segment_reduce(data, ids, reduce):
-    return getattr(paddle.geometric, 'segment_sum' if reduce == 'add' else f'segment_{reduce}')(data, ids)
-
-
-prepare('cpu')
-data = to_tensor(np.array([2.0, 2.0], 'float32'), 'cpu')
-ids = to_tensor(np.array([0, 0], 'int64'), 'cpu')
-cotangent = to_tensor(np.array([1.0], 'float32'), 'cpu')
-out, pullback = vjp(lambda data: segment_reduce(data, ids, reduce='max'), data)
-d_data, = pullback(cotangent)
-actual = to_numpy(d_data)
-# Tied elements may split their gradient in any way, but it must add up.
-np.testing.assert_allclose(to_numpy(d_data).ravel()[[0, 1]].sum(), 1.0, rtol=0, atol=3.3e-06)
+paddle.set_device('cpu')
+data = paddle.to_tensor([2.0, 2.0], 'float32')
+ids = paddle.to_tensor([0, 0], 'int64')
+data.stop_gradient = False
+out = paddle.geometric.segment_max(data, ids)
+out.backward(paddle.to_tensor([1.0], 'float32'))
+actual = data.grad.numpy()
+actual = data.grad.numpy().ravel()[[0, 1]].sum()
+expected = 1.0
+print('expected', expected, 'got', actual)
+np.testing.assert_allclose(actual, expected, rtol=0, atol=3.3e-06, err_msg='tied elements may split their gradient in any way, but it must add up')

@@ -1,47 +1,13 @@
-# paddle 3.3.1, paddle.index_add: gradient raises
-# When: empty data, a gradient for the updates alone.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.index_add: gradient raises with empty data, a gradient for the updates alone.
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def vjp(function, *primals):
-    paddle.set_grad_enabled(True)
-    for primal in primals:
-        primal.stop_gradient = False
-    out = function(*primals)
-    return (out, lambda cotangent: paddle.grad(out, primals, cotangent, retain_graph=True, allow_unused=True))
-
-
-def index_add(data, indices, updates, axis):
-    return paddle.index_add(data, indices, axis, updates)
-
-
-prepare('cpu')
-data = to_tensor(np.zeros((0, 1), 'float32'), 'cpu')
-indices = to_tensor(np.array([0], 'int64'), 'cpu')
-updates = to_tensor(np.zeros((0, 1), 'float32'), 'cpu')
-cotangent = to_tensor(np.zeros((0, 1), 'float32'), 'cpu')
-out, pullback = vjp(lambda updates: index_add(data, indices, updates, axis=1), updates)
-d_updates, = pullback(cotangent)
-actual = to_numpy(d_updates)
+paddle.set_device('cpu')
+data = paddle.to_tensor(np.zeros((0,), 'float32'), 'float32')
+indices = paddle.to_tensor(np.zeros((0,), 'int64'), 'int64')
+updates = paddle.to_tensor(np.zeros((0,), 'float32'), 'float32')
+updates.stop_gradient = False
+out = paddle.index_add(data, indices, 0, updates)
+out.backward(paddle.to_tensor(np.zeros((0,), 'float32'), 'float32'))
+actual = updates.grad.numpy()
+print('got', actual)

@@ -1,42 +1,64 @@
-# paddle 3.3.1, paddle.nn.functional.embedding: accepts invalid input
-# When: dtype=float32 or float64 or float16 or bfloat16 or int8 or complex64 or complex128, a negative index.
-# Exits 1 while the bug is there, and 0 once it is gone.
-import sys
+# paddle 3.3.1, paddle.nn.functional.embedding: accepts invalid input with dtype=float32 or float64 or float16 or bfloat16 or int8 or complex64 or complex128, a negative index.
 import numpy as np
 import paddle
+import math
+from functools import cache
+SHORTEST_BAND, LONGEST_BAND = (2 ** 10, 2 ** 15)
+ALIGNMENT = 64
 
+@cache
+def poison(dtype, is_written):
+    """An infinity shows even when it is multiplied by zero, but would hide what is added to it."""
+    values = [np.inf, -np.inf, np.nan] if dtype.kind in 'fc' and (not is_written) else [96]
+    return np.resize(np.array(values).astype(dtype), LONGEST_BAND)
 
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
+class Guarded:
+    """Room for an array, between two bands that are at least a row long."""
 
+    def __init__(self, is_written):
+        self.is_written = is_written
+        self.array = None
+        self.read_back = None
 
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
+    def allocate(self, like):
+        row = math.prod(like.shape[1:])
+        self.start = min(SHORTEST_BAND * (1 + row // SHORTEST_BAND), LONGEST_BAND)
+        self.stop = self.start + like.size
+        length = (self.stop + self.start) * like.itemsize
+        block = np.empty(length + ALIGNMENT, np.uint8)
+        self.flat = block[-block.ctypes.data % ALIGNMENT:][:length].view(like.dtype)
+        self.band = poison(like.dtype, self.is_written)[:self.start]
+        self.flat[:self.start], self.flat[self.stop:] = (self.band, self.band)
+        self.array = self.flat[self.start:self.stop].reshape(like.shape)
 
+    def holding(self, array):
+        if self.array is None or self.array.shape != array.shape:
+            self.allocate(array)
+        self.array[...] = array
+        return self.array
 
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
+    def as_view(self, array, convert, to_numpy):
+        """For a conversion that copies: the bands are copied too, and the operand is a view of the copy."""
+        self.holding(array)
+        flat = convert(self.flat)
+        self.read_back = lambda: np.concatenate([to_numpy(flat[:self.start]), to_numpy(flat[self.stop:])])
+        self.converted_bands = self.read_back().tobytes()
+        return flat[self.start:self.stop].reshape(array.shape)
 
+    def is_intact(self):
+        if self.read_back is None:
+            return bool(self.flat[:self.start].tobytes() == self.flat[self.stop:].tobytes() == self.band.tobytes())
+        return bool(self.read_back().tobytes() == self.converted_bands)
 
-def embedding(data, indices, padding_idx, sparse):
-    return paddle.nn.functional.embedding(indices, data, padding_idx=padding_idx, sparse=sparse)
-
-
-prepare('cpu')
-data = to_tensor(np.array([[2.0]], 'float32'), 'cpu')
-indices = to_tensor(np.array([-1], 'int64'), 'cpu')
+paddle.set_device('cpu')
+data_memory = Guarded(is_written=False)
+data = paddle.Tensor(data_memory.holding(np.array([[2.0]], 'float32')), paddle.CPUPlace(), False, True)
+indices_memory = Guarded(is_written=False)
+indices = paddle.Tensor(indices_memory.holding(np.array([-1], 'int64')), paddle.CPUPlace(), False, True)
 try:
-    out = embedding(data, indices, padding_idx=None, sparse=False)
-    actual = to_numpy(out)
+    out = paddle.nn.functional.embedding(indices, data, padding_idx=None, sparse=False)
+    actual = out.numpy()
 except Exception as error:
-    print('raised', type(error).__name__)
+    print('raised as expected:', error)
 else:
-    sys.exit(f'expected an error, got {actual}')
+    raise AssertionError(f'expected an error, got {actual}')

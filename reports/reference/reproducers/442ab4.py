@@ -1,50 +1,20 @@
-# torch 2.13.0+cpu, torch.gather: wrong value
-# When: dtype=float32 or float64 or float16 or bfloat16, index_dtype=int32, axes after the indexed one, indices with stride 0.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# torch 2.13.0+cpu, torch.Tensor.scatter_: wrong gradient with index_dtype=int32, axes after the indexed one, indices with stride 0, a non-uniform cotangent.
 import numpy as np
 import torch
 
-
-def prepare(device):
-    if ':' in device:
-        torch.get_device_module(device).set_device(device)
-
-
-def to_tensor(array, device):
-    tensor = torch.from_numpy(array)
-    return tensor if device == 'cpu' else tensor.to(device)
-
-
-def to_numpy(tensor):
-    tensor = tensor.to_dense() if tensor.is_sparse else tensor
-    return (tensor.float() if tensor.dtype is torch.bfloat16 else tensor).numpy(force=True)
-
-
-def broadcast(tensor, shape):
-    return tensor.expand(shape)
-
-
-def gather(data, indices, axis):
-    return torch.gather(data, axis, indices)
-
-
-def expanded(array, tensor, rearrange):
-    base = array
-    for axis in range(array.ndim):
-        first = base[(slice(None),) * axis + (slice(1),)]
-        if np.broadcast_to(first, base.shape).tobytes() == base.tobytes():
-            base = first
-    return rearrange(tensor(base.copy()), array.shape)
-
-
-prepare('cpu')
-data = to_tensor(np.array([[2.0, 3.0], [4.0, 5.0]], 'float32'), 'cpu')
-indices = expanded(np.array([[0, 0], [1, 1]], 'int32'), lambda array: to_tensor(array, 'cpu'), broadcast)
+data = torch.tensor([[2.0, 3.0], [4.0, 5.0]], dtype=torch.float32)
+indices = torch.tensor([[0], [1]], dtype=torch.int32).expand((2, 2))
+updates = torch.tensor([[6.0, 7.0], [8.0, 9.0]], dtype=torch.float32)
 try:
-    out = gather(data, indices, axis=0)
-    actual = to_numpy(out)
-except Exception as error:  # refusing this input is fine
-    print('refused:', error)
+    data.requires_grad_()
+    updates.requires_grad_()
+    out = data.clone()
+    out.scatter_(0, indices, updates)
+    out.backward(torch.tensor([[1.0, 1.0], [1.0, 5.0]], dtype=torch.float32))
+    actual = updates.grad.detach().cpu().numpy()
+except Exception as error:
+    print('refusing this input is fine:', error)
 else:
-    expected = np.array([[2.0, 3.0], [4.0, 5.0]], 'float32')
+    expected = np.array([[1.0, 1.0], [1.0, 5.0]], 'float32')
+    print('expected', expected, 'got', actual)
     np.testing.assert_array_equal(actual, expected)

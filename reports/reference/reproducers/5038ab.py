@@ -1,38 +1,12 @@
-# mxnet 1.9.1, mxnet.np.take: rejects valid input
-# When: mode=raise, a negative index.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# mxnet 1.9.1, mxnet.np.take: rejects valid input with mode=raise, a negative index.
 import numpy as np
 import mxnet as mx
 mx.set_np_shape(True)
 
-
-def find_device(device):
-    kind, _, number = device.replace('cuda', 'gpu').partition(':')
-    if kind not in mx.cpu().devstr2type:
-        raise ValueError("MXNet's devices are cpu and cuda")
-    if kind == 'gpu' and int(number or 0) not in range(mx.context.num_gpus()):
-        raise ValueError(f'MXNet sees {mx.context.num_gpus()} GPU(s)')
-    return mx.context.Context(kind, int(number or 0))
-
-
-def to_tensor(array, device):
-    return mx.nd.array(array, None if device == 'cpu' else find_device(device), array.dtype)
-
-
-def to_numpy(tensor):
-    if tensor.stype != 'default':
-        tensor = tensor.tostype('default')
-    if not tensor.size:
-        mx.nd.waitall()
-    return tensor.asnumpy()
-
-
-def np_take(data, indices, axis, mode):
-    return mx.np.take(data.as_np_ndarray(), indices.as_np_ndarray(), axis, mode).as_nd_ndarray()
-
-
-data = to_tensor(np.array([2.0], 'float32'), 'cpu')
-indices = to_tensor(np.array([-1], 'int64'), 'cpu')
-out = np_take(data, indices, axis=0, mode='raise')
-actual = to_numpy(out)
+data = mx.nd.array([2.0], dtype='float32')
+indices = mx.nd.array([-1], dtype='int64')
+out = mx.np.take(data.as_np_ndarray(), indices.as_np_ndarray(), 0, 'raise').as_nd_ndarray()
+actual = out.asnumpy()
+expected = np.array([2.0], 'float32')
+print('expected', expected, 'got', actual)
 assert actual.shape == (1,), f'expected shape (1,), got {actual.shape}'

@@ -1,25 +1,7 @@
-# torch 2.13.0+cpu, torch.nn.functional.embedding_bag: wrong value
-# When: reduce=max, sparse=False, a segment or bag of two or more items, a NaN.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# torch 2.13.0+cpu, torch.nn.functional.embedding_bag: wrong value with reduce=max, sparse=False, a segment or bag of two or more items, a NaN.
 import numpy as np
 import torch
 SEGMENT_REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'min', 'max': 'max'}
-
-
-def prepare(device):
-    if ':' in device:
-        torch.get_device_module(device).set_device(device)
-
-
-def to_tensor(array, device):
-    tensor = torch.from_numpy(array)
-    return tensor if device == 'cpu' else tensor.to(device)
-
-
-def to_numpy(tensor):
-    tensor = tensor.to_dense() if tensor.is_sparse else tensor
-    return (tensor.float() if tensor.dtype is torch.bfloat16 else tensor).numpy(force=True)
-
 
 def embedding_bag(data, indices, *others, reduce, boundaries, padding_idx, sparse):
     offsets, weights = (None, *others, None)[:2] if boundaries == 'rows' else (*others, None)[:2]
@@ -27,12 +9,11 @@ def embedding_bag(data, indices, *others, reduce, boundaries, padding_idx, spars
     mode = SEGMENT_REDUCTIONS[reduce]
     return torch.nn.functional.embedding_bag(indices, data, offsets, mode=mode, sparse=sparse, padding_idx=padding_idx, **options)
 
-
-prepare('cpu')
-data = to_tensor(np.array([[np.nan], [2.0]], 'float32'), 'cpu')
-indices = to_tensor(np.array([1, 0], 'int64'), 'cpu')
-offsets = to_tensor(np.array([0, 2], 'int64'), 'cpu')
+data = torch.tensor(np.array([[np.nan], [2.0]], 'float32'), dtype=torch.float32)
+indices = torch.tensor([1, 0], dtype=torch.int64)
+offsets = torch.tensor([0, 2], dtype=torch.int64)
 out = embedding_bag(data, indices, offsets, reduce='max', boundaries='offsets', padding_idx=None, sparse=False)
-actual = to_numpy(out)
+actual = out.detach().cpu().numpy()
 expected = np.array([[np.nan]], 'float32')
+print('expected', expected, 'got', actual)
 np.testing.assert_array_equal(actual, expected)

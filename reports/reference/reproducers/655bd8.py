@@ -1,40 +1,13 @@
-# paddle 3.3.1, paddle.put_along_axis: refuses a documented dtype
-# When: dtype=float16 or bfloat16.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.put_along_axis: refuses a documented dtype with dtype=float16 or bfloat16.
 import numpy as np
 import paddle
-REDUCTIONS = {'min': 'amin', 'max': 'amax'}
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def put_along_axis(data, indices, updates, axis, reduce, include_self, index_fit):
-    reduce = REDUCTIONS.get(reduce, reduce)
-    return paddle.put_along_axis(data, indices, updates, axis, reduce, include_self, index_fit == 'broadcast')
-
-
-prepare('cpu')
-data = to_tensor(np.array([2.0], 'float16'), 'cpu')
-indices = to_tensor(np.array([0], 'int64'), 'cpu')
-updates = to_tensor(np.array([3.0], 'float16'), 'cpu')
-out = put_along_axis(data, indices, updates, axis=0, index_fit='corner', reduce='assign', include_self=True)
-actual = to_numpy(out)
+paddle.set_device('cpu')
+data = paddle.to_tensor([2.0], 'float16')
+indices = paddle.to_tensor([0], 'int64')
+updates = paddle.to_tensor([3.0], 'float16')
+out = paddle.put_along_axis(data, indices, updates, 0, 'assign', True, False)
+actual = out.numpy()
+expected = np.array([3.0], 'float16')
+print('expected', expected, 'got', actual)
 assert actual.shape == (1,), f'expected shape (1,), got {actual.shape}'

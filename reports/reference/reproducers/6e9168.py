@@ -1,42 +1,12 @@
-# paddle 3.3.1, paddle.Tensor.__setitem__: wrong value
-# When: access=fill, dtype=int64 or int32, a value that a narrower dtype cannot hold.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.Tensor.__setitem__: wrong value with access=fill, dtype=int64 or int32, a value that a narrower dtype cannot hold.
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def write(data, key, updates, access):
-    if access == 'iadd':
-        data[key] += updates
-    else:
-        data[key] = updates.item() if access == 'fill' else updates
-    return data
-
-
-prepare('cpu')
-data = to_tensor(np.array([2], 'int64'), 'cpu')
-updates = to_tensor(np.array(-468879235478524809, 'int64'), 'cpu')
-out = write(data, np.s_[:], updates, access='fill')
-actual = to_numpy(out)
-expected = np.array([-468879235478524809], 'int64')
+paddle.set_device('cpu')
+data = paddle.to_tensor([2], 'int64')
+updates = paddle.to_tensor(np.array(1446695320235997535, 'int64'), 'int64')
+data[:] = updates.item()
+actual = data.numpy()
+expected = np.array([1446695320235997535], 'int64')
+print('expected', expected, 'got', actual)
 np.testing.assert_array_equal(actual, expected)

@@ -1,8 +1,5 @@
-# paddle 3.3.1, paddle.Tensor.__setitem__: wrong gradient
-# When: access=write, an empty operand, updates that broadcast.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.Tensor.__setitem__: wrong gradient with access=write, an empty operand, updates that broadcast.
 import os
-
 os.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one
 import ctypes
 import multiprocessing
@@ -11,59 +8,20 @@ import sys
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def copy(tensor):
-    return tensor.clone()
-
-
-def vjp(function, *primals):
-    paddle.set_grad_enabled(True)
-    for primal in primals:
-        primal.stop_gradient = False
-    out = function(*primals)
-    return (out, lambda cotangent: paddle.grad(out, primals, cotangent, retain_graph=True, allow_unused=True))
-
-
-def write(data, key, updates, access):
-    if access == 'iadd':
-        data[key] += updates
-    else:
-        data[key] = updates.item() if access == 'fill' else updates
-    return data
-
-
 def main():
     for _ in range(48):
-        prepare('cpu')
-        data = to_tensor(np.zeros((0,), 'float32'), 'cpu')
-        updates = to_tensor(np.array([2.0], 'float32'), 'cpu')
-        cotangent = to_tensor(np.zeros((0,), 'float32'), 'cpu')
-        out, pullback = vjp(lambda data, updates: write(copy(data), np.s_[:], updates, access='write'), data, updates)
-        d_data, d_updates = pullback(cotangent)
-        actual = to_numpy(d_updates)
+        paddle.set_device('cpu')
+        data = paddle.to_tensor(np.zeros((0,), 'float32'), 'float32')
+        updates = paddle.to_tensor([2.0], 'float32')
+        data.stop_gradient = False
+        updates.stop_gradient = False
+        out = data.clone()
+        out[()] = updates
+        out.backward(paddle.to_tensor(np.zeros((0,), 'float32'), 'float32'))
+        actual = updates.grad.numpy()
         expected = np.array([0.0], 'float32')
+        print('expected', expected, 'got', actual)
         np.testing.assert_array_equal(actual, expected)
-
 
 def guarded():
     for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL):
@@ -73,7 +31,6 @@ def guarded():
         ctypes.CDLL(None).mallopt(-6, 0x33)  # fresh memory is not zero
     main()
 
-
 # In a child process, so that a crash or a hang also ends with status 1.
 if __name__ == "__main__":
     for _ in range(3):
@@ -82,4 +39,4 @@ if __name__ == "__main__":
         child.join(300)
         child.kill()
         if child.exitcode != 0:
-            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+            sys.exit("the child process failed" if child.exitcode else "still running")

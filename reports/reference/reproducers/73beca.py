@@ -1,38 +1,13 @@
-# paddle 3.3.1, paddle.scatter_nd_add: wrong shape
-# When: an empty operand.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.scatter_nd_add: wrong shape with an empty operand.
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def scatter_nd_add(data, indices, updates):
-    return paddle.scatter_nd_add(data, indices, updates)
-
-
-prepare('cpu')
-data = to_tensor(np.array([2.0], 'float32'), 'cpu')
-indices = to_tensor(np.zeros((0, 1), 'int64'), 'cpu')
-updates = to_tensor(np.zeros((0,), 'float32'), 'cpu')
-out = scatter_nd_add(data, indices, updates)
-actual = to_numpy(out)
+paddle.set_device('cpu')
+data = paddle.to_tensor([2.0], 'float32')
+indices = paddle.to_tensor(np.zeros((0, 1), 'int64'), 'int64')
+updates = paddle.to_tensor(np.zeros((0,), 'float32'), 'float32')
+out = paddle.scatter_nd_add(data, indices, updates)
+actual = out.numpy()
+expected = np.array([2.0], 'float32')
+print('expected', expected, 'got', actual)
 assert actual.shape == (1,), f'expected shape (1,), got {actual.shape}'

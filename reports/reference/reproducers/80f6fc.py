@@ -1,65 +1,21 @@
-# tensorflow 2.22.1, tf.math.segment: wrong gradient
-# When: reduce=mul, empty_segments=identity, dtype=complex64 or complex128, a segment or bag of two or more items.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# tensorflow 2.22.1, tf.math.segment: wrong gradient with reduce=mul, empty_segments=identity, dtype=complex64 or complex128, a segment or bag of two or more items.
 import numpy as np
 import os
 os.environ['ENABLE_RUNTIME_UPTIME_TELEMETRY'] = '0'
 import tensorflow as tf
-REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'min', 'max': 'max'}
 
-
-def find_device(device):
-    kind, _, number = device.replace('cuda', 'gpu').upper().partition(':')
-    found = tf.config.list_logical_devices(kind)
-    if int(number or 0) not in range(len(found)):
-        raise ValueError(f'TensorFlow sees {len(found)} {kind} device(s)')
-    return str(found[int(number or 0)].name)
-
-
-def prepare(device):
-    if device == 'cpu':
-        tf.config.set_visible_devices(tf.config.list_physical_devices('CPU'))
-    else:
-        os.environ.setdefault('TF_FORCE_GPU_ALLOW_GROWTH', 'true')
-        tf.config.set_soft_device_placement(False)
-        tf.device(find_device(device)).__enter__()
-
-
-def to_tensor(array, device):
-    return tf.constant(array)
-
-
-def to_numpy(tensor):
-    tensor = dense(tensor)
-    return np.asarray(tensor.numpy(), np.float32 if tensor.dtype == tf.bfloat16 else None)
-
-
-def dense(gradient):
-    return tf.convert_to_tensor(gradient)
-
-
-def vjp(function, *primals):
-    with tf.GradientTape(persistent=True) as tape:
-        tape.watch(primals)
-        out = function(*primals)
-    return (out, lambda cotangent: tape.gradient(out, primals, cotangent))
-
-
-def segment_reduce(data, ids, reduce):
-    return getattr(tf.math, f'segment_{REDUCTIONS[reduce]}')(data, ids)
-
-
-prepare('cpu')
-data = to_tensor(np.array([complex('1+1j'), complex('2+2j')], 'complex64'), 'cpu')
-ids = to_tensor(np.array([0, 0], 'int64'), 'cpu')
-cotangent = to_tensor(np.array([complex('1+0j')], 'complex64'), 'cpu')
+tf.config.set_visible_devices(tf.config.list_physical_devices('CPU'))
+data = tf.constant(np.array([complex('1+1j'), complex('2+2j')], 'complex64'), tf.complex64)
+ids = tf.constant([0, 0], tf.int64)
 try:
-    out, pullback = vjp(lambda data: segment_reduce(data, ids, reduce='mul'), data)
-    d_data, = pullback(cotangent)
-    actual = to_numpy(d_data)
-except Exception as error:  # refusing this input is fine
-    print('refused:', error)
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch(data)
+        out = tf.math.segment_prod(data, ids)
+    actual = np.asarray(tf.convert_to_tensor(tape.gradient(out, data, tf.constant(np.array([complex('1+0j')], 'complex64'), tf.complex64))))
+except Exception as error:
+    print('refusing this input is fine:', error)
 else:
     actual = actual.ravel()[[0]]
     expected = np.array([complex('2-2j')], 'complex64')
-    np.testing.assert_allclose(actual, expected, rtol=0, atol=5.058e-06)  # rounding
+    print('expected', expected, 'got', actual)
+    np.testing.assert_allclose(actual, expected, rtol=0, atol=5.058e-06)

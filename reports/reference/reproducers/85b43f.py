@@ -1,10 +1,7 @@
-# mxnet 1.9.1, mxnet.nd.gather_nd: rejects valid input
-# When: empty data.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# mxnet 1.9.1, mxnet.nd.gather_nd: rejects valid input with empty data.
 import numpy as np
 import mxnet as mx
 mx.set_np_shape(True)
-
 
 def find_device(device):
     kind, _, number = device.replace('cuda', 'gpu').partition(':')
@@ -14,10 +11,8 @@ def find_device(device):
         raise ValueError(f'MXNet sees {mx.context.num_gpus()} GPU(s)')
     return mx.context.Context(kind, int(number or 0))
 
-
 def to_tensor(array, device):
     return mx.nd.array(array, None if device == 'cpu' else find_device(device), array.dtype)
-
 
 def to_numpy(tensor):
     if tensor.stype != 'default':
@@ -26,13 +21,13 @@ def to_numpy(tensor):
         mx.nd.waitall()
     return tensor.asnumpy()
 
-
 def gather_nd(data, indices):
     return mx.nd.gather_nd(data, indices)
-
 
 data = to_tensor(np.zeros((0,), 'float32'), 'cpu')
 indices = to_tensor(np.zeros((1, 0), 'int64'), 'cpu')
 out = gather_nd(data, indices)
 actual = to_numpy(out)
+expected = np.zeros((0,), 'float32')
+print('expected', expected, 'got', actual)
 assert actual.shape == (0,), f'expected shape (0,), got {actual.shape}'

@@ -1,8 +1,5 @@
-# paddle 3.3.1, paddle.program: wrong gradient
-# When: dtype=float64, a write with index arrays, a write to an operand, the step add_at.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.program: wrong gradient with dtype=float64, a write with index arrays, a write to an operand, the step add_at.
 import os
-
 os.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one
 import ctypes
 import multiprocessing
@@ -11,31 +8,6 @@ import sys
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def copy(tensor):
-    return tensor.clone()
-
-
 def vjp(function, *primals):
     paddle.set_grad_enabled(True)
     for primal in primals:
@@ -43,23 +15,21 @@ def vjp(function, *primals):
     out = function(*primals)
     return (out, lambda cotangent: paddle.grad(out, primals, cotangent, retain_graph=True, allow_unused=True))
 
-
 def main():
     for _ in range(48):
-        prepare('cpu')
+        paddle.set_device('cpu')
+
         def program(a, i2):
             a[i2] += -2
             return a
-    
-        a = to_tensor(np.array([1.0, 2.0], 'float64'), 'cpu')
-        i2 = to_tensor(np.array([0, 1], 'int64'), 'cpu')
-        cotangent = to_tensor(np.array([1.0, 1.0], 'float64'), 'cpu')
-        out, pullback = vjp(lambda a: program(copy(a), i2), a)
-        d_a, = pullback(cotangent)
-        actual = to_numpy(d_a)
+        a = paddle.to_tensor([1.0, 2.0], 'float64')
+        i2 = paddle.to_tensor([0, 1], 'int64')
+        out, pullback = vjp(lambda a: program(a.clone(), i2), a)
+        d_a, = pullback(paddle.to_tensor([1.0, 1.0], 'float64'))
+        actual = d_a.numpy()
         expected = np.array([1.0, 1.0], 'float64')
+        print('expected', expected, 'got', actual)
         np.testing.assert_array_equal(actual, expected)
-
 
 def guarded():
     for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL):
@@ -69,7 +39,6 @@ def guarded():
         ctypes.CDLL(None).mallopt(-6, 0x33)  # fresh memory is not zero
     main()
 
-
 # In a child process, so that a crash or a hang also ends with status 1.
 if __name__ == "__main__":
     for _ in range(3):
@@ -78,4 +47,4 @@ if __name__ == "__main__":
         child.join(300)
         child.kill()
         if child.exitcode != 0:
-            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+            sys.exit("the child process failed" if child.exitcode else "still running")

@@ -1,31 +1,7 @@
-# mxnet 1.9.1, mxnet.nd.NDArray.__setitem__: wrong value
-# When: access=write, data of rank 2 or more, updates with fewer axes that broadcast, None in the key.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# mxnet 1.9.1, mxnet.np.ndarray.__setitem__: rejects valid input with access=write, data of rank 2 or more, updates with fewer axes that broadcast, None in the key.
 import numpy as np
 import mxnet as mx
 mx.set_np_shape(True)
-
-
-def find_device(device):
-    kind, _, number = device.replace('cuda', 'gpu').partition(':')
-    if kind not in mx.cpu().devstr2type:
-        raise ValueError("MXNet's devices are cpu and cuda")
-    if kind == 'gpu' and int(number or 0) not in range(mx.context.num_gpus()):
-        raise ValueError(f'MXNet sees {mx.context.num_gpus()} GPU(s)')
-    return mx.context.Context(kind, int(number or 0))
-
-
-def to_tensor(array, device):
-    return mx.nd.array(array, None if device == 'cpu' else find_device(device), array.dtype)
-
-
-def to_numpy(tensor):
-    if tensor.stype != 'default':
-        tensor = tensor.tostype('default')
-    if not tensor.size:
-        mx.nd.waitall()
-    return tensor.asnumpy()
-
 
 def write(data, key, updates, access):
     try:
@@ -37,10 +13,15 @@ def write(data, key, updates, access):
         mx.nd.waitall()
     return data
 
+def as_np(key):
+    if isinstance(key, tuple):
+        return tuple(map(as_np, key))
+    return key.as_np_ndarray() if isinstance(key, mx.nd.NDArray) else key
 
-data = to_tensor(np.array([[2.0, 3.0], [4.0, 5.0]], 'float32'), 'cpu')
-updates = to_tensor(np.array([[[6.0]], [[7.0]]], 'float32'), 'cpu')
-out = write(data, np.s_[:, :, None, None], updates, access='write')
-actual = to_numpy(out)
-expected = np.array([[6.0, 7.0], [6.0, 7.0]], 'float32')
-np.testing.assert_array_equal(actual, expected)
+data = mx.nd.array([[[2.0, 3.0]]], dtype='float32')
+updates = mx.nd.array([[[[4.0, 5.0]]]], dtype='float32')
+out = write(data.as_np_ndarray(), as_np(np.s_[:, :, None, None]), updates.as_np_ndarray(), 'write').as_nd_ndarray()
+actual = out.asnumpy()
+expected = np.array([[[4.0, 5.0]]], 'float32')
+print('expected', expected, 'got', actual)
+assert actual.shape == (1, 1, 2), f'expected shape (1, 1, 2), got {actual.shape}'

@@ -1,41 +1,16 @@
-# paddle 3.3.1, paddle.gather: wrong shape
-# When: index_dtype=int16 or int8 or uint8.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.gather: wrong shape with index_dtype=int16 or int8 or uint8.
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def gather(data, indices, axis):
-    return paddle.gather(data, indices, axis)
-
-
-prepare('cpu')
-data = to_tensor(np.array([[2.0]], 'float32'), 'cpu')
-indices = to_tensor(np.array([0], 'int16'), 'cpu')
+paddle.set_device('cpu')
+data = paddle.to_tensor([[2.0]], 'float32')
+indices = paddle.to_tensor([0], 'int16')
 try:
-    out = gather(data, indices, axis=1)
-    actual = to_numpy(out)
-except Exception as error:  # refusing this input is fine
-    print('refused:', error)
+    out = paddle.gather(data, indices, 1)
+    actual = out.numpy()
+except Exception as error:
+    print('refusing this input is fine:', error)
 else:
+    expected = np.array([[2.0]], 'float32')
+    print('expected', expected, 'got', actual)
     assert actual.shape == (1, 1), f'expected shape (1, 1), got {actual.shape}'

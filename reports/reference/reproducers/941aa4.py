@@ -1,8 +1,5 @@
-# mxnet 1.9.1, mxnet.nd.NDArray.__setitem__: crash
-# When: access=write, an out-of-bounds index.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# mxnet 1.9.1, mxnet.nd.NDArray.__setitem__: writes out of bounds with an out-of-bounds index.
 import os
-
 os.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one
 import ctypes
 import multiprocessing
@@ -12,14 +9,12 @@ import numpy as np
 import mxnet as mx
 mx.set_np_shape(True)
 
-
 def after_fork():
     """MXNet's fork handler turns OpenMP off and no API turns it on, so its settings object is constructed again."""
     get, construct = ('_ZN5mxnet6engine6OpenMP3GetEv', '_ZN5mxnet6engine6OpenMPC1Ev')
     if hasattr(mx.base._LIB, get):
         settings = ctypes.CFUNCTYPE(ctypes.c_void_p)((get, mx.base._LIB))()
         ctypes.CFUNCTYPE(None, ctypes.c_void_p)((construct, mx.base._LIB))(settings)
-
 
 def find_device(device):
     kind, _, number = device.replace('cuda', 'gpu').partition(':')
@@ -29,44 +24,80 @@ def find_device(device):
         raise ValueError(f'MXNet sees {mx.context.num_gpus()} GPU(s)')
     return mx.context.Context(kind, int(number or 0))
 
-
 def to_tensor(array, device):
     return mx.nd.array(array, None if device == 'cpu' else find_device(device), array.dtype)
 
+def share(array):
+    if array.dtype == 'int8':
+        return to_tensor(array, 'cpu')
+    return mx.nd.from_numpy(array.view())
 
-def to_numpy(tensor):
-    if tensor.stype != 'default':
-        tensor = tensor.tostype('default')
-    if not tensor.size:
-        mx.nd.waitall()
-    return tensor.asnumpy()
+import math
+from functools import cache
+SHORTEST_BAND, LONGEST_BAND = (2 ** 10, 2 ** 15)
+ALIGNMENT = 64
 
+@cache
+def poison(dtype, is_written):
+    """An infinity shows even when it is multiplied by zero, but would hide what is added to it."""
+    values = [np.inf, -np.inf, np.nan] if dtype.kind in 'fc' and (not is_written) else [96]
+    return np.resize(np.array(values).astype(dtype), LONGEST_BAND)
 
-def write(data, key, updates, access):
-    try:
-        if access == 'iadd':
-            data[key] += updates
-        else:
-            data[key] = updates.asnumpy().item() if access == 'fill' else updates
-    finally:
-        mx.nd.waitall()
-    return data
+class Guarded:
+    """Room for an array, between two bands that are at least a row long."""
 
+    def __init__(self, is_written):
+        self.is_written = is_written
+        self.array = None
+        self.read_back = None
+
+    def allocate(self, like):
+        row = math.prod(like.shape[1:])
+        self.start = min(SHORTEST_BAND * (1 + row // SHORTEST_BAND), LONGEST_BAND)
+        self.stop = self.start + like.size
+        length = (self.stop + self.start) * like.itemsize
+        block = np.empty(length + ALIGNMENT, np.uint8)
+        self.flat = block[-block.ctypes.data % ALIGNMENT:][:length].view(like.dtype)
+        self.band = poison(like.dtype, self.is_written)[:self.start]
+        self.flat[:self.start], self.flat[self.stop:] = (self.band, self.band)
+        self.array = self.flat[self.start:self.stop].reshape(like.shape)
+
+    def holding(self, array):
+        if self.array is None or self.array.shape != array.shape:
+            self.allocate(array)
+        self.array[...] = array
+        return self.array
+
+    def as_view(self, array, convert, to_numpy):
+        """For a conversion that copies: the bands are copied too, and the operand is a view of the copy."""
+        self.holding(array)
+        flat = convert(self.flat)
+        self.read_back = lambda: np.concatenate([to_numpy(flat[:self.start]), to_numpy(flat[self.stop:])])
+        self.converted_bands = self.read_back().tobytes()
+        return flat[self.start:self.stop].reshape(array.shape)
+
+    def is_intact(self):
+        if self.read_back is None:
+            return bool(self.flat[:self.start].tobytes() == self.flat[self.stop:].tobytes() == self.band.tobytes())
+        return bool(self.read_back().tobytes() == self.converted_bands)
 
 def main():
     after_fork()
     for _ in range(48):
-        data = to_tensor(np.array([2.0], 'float32'), 'cpu')
-        i = to_tensor(np.array([1073741825], 'int64'), 'cpu')
-        updates = to_tensor(np.array([3.0], 'float32'), 'cpu')
+        data_memory = Guarded(is_written=True)
+        data = share(data_memory.holding(np.array([2.0], 'float32')))
+        i_memory = Guarded(is_written=False)
+        i = share(i_memory.holding(np.array([4], 'int64')))
+        updates_memory = Guarded(is_written=False)
+        updates = share(updates_memory.holding(np.array([3.0], 'float32')))
         try:
-            out = write(data, np.s_[i], updates, access='write')
-            actual = to_numpy(out)
+            data[i] = updates
+            mx.nd.waitall()
+            out = data
+            actual = out.asnumpy()
         except Exception as error:
-            print('raised', type(error).__name__)
-        else:
-            sys.exit(f'expected an error, got {actual}')
-
+            print(error)
+        assert data_memory.is_intact(), 'the call wrote beside its data'
 
 def guarded():
     for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL):
@@ -76,7 +107,6 @@ def guarded():
         ctypes.CDLL(None).mallopt(-6, 0x33)  # fresh memory is not zero
     main()
 
-
 # In a child process, so that a crash or a hang also ends with status 1.
 if __name__ == "__main__":
     for _ in range(3):
@@ -85,4 +115,4 @@ if __name__ == "__main__":
         child.join(300)
         child.kill()
         if child.exitcode != 0:
-            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+            sys.exit("the child process failed" if child.exitcode else "still running")

@@ -1,42 +1,13 @@
-# paddle 3.3.1, paddle.Tensor.__setitem__: rejects valid input
-# When: an empty operand, updates that broadcast, an index array in the key.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.Tensor.__setitem__: rejects valid input with an empty operand, updates that broadcast, an index array in the key.
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def write(data, key, updates, access):
-    if access == 'iadd':
-        data[key] += updates
-    else:
-        data[key] = updates.item() if access == 'fill' else updates
-    return data
-
-
-prepare('cpu')
-data = to_tensor(np.array([2.0], 'float32'), 'cpu')
-i = to_tensor(np.zeros((0,), 'int64'), 'cpu')
-updates = to_tensor(np.array(3.0, 'float32'), 'cpu')
-out = write(data, np.s_[i], updates, access='write')
-actual = to_numpy(out)
+paddle.set_device('cpu')
+data = paddle.to_tensor([2.0], 'float32')
+i = paddle.to_tensor(np.zeros((0,), 'int64'), 'int64')
+updates = paddle.to_tensor(3.0, 'float32')
+data[i] = updates
+actual = data.numpy()
+expected = np.array([2.0], 'float32')
+print('expected', expected, 'got', actual)
 assert actual.shape == (1,), f'expected shape (1,), got {actual.shape}'

@@ -1,57 +1,17 @@
-# tensorflow 2.22.1, tf.math.unsorted_segment_mean: wrong value
-# When: dtype=bfloat16, 128 or more indices for one place, an operand or an axis of 256 or more elements, a zero.
-# Exits 1 while the bug is there, and 0 once it is gone.
-import base64
-import zlib
+# tensorflow 2.22.1, tf.math.unsorted_segment_mean: wrong gradient with dtype=float16 or bfloat16, 128 or more indices for one place, an operand or an axis of 2048 or more elements.
 import numpy as np
 import os
 os.environ['ENABLE_RUNTIME_UPTIME_TELEMETRY'] = '0'
 import tensorflow as tf
 
-
-def find_device(device):
-    kind, _, number = device.replace('cuda', 'gpu').upper().partition(':')
-    found = tf.config.list_logical_devices(kind)
-    if int(number or 0) not in range(len(found)):
-        raise ValueError(f'TensorFlow sees {len(found)} {kind} device(s)')
-    return str(found[int(number or 0)].name)
-
-
-def prepare(device):
-    if device == 'cpu':
-        tf.config.set_visible_devices(tf.config.list_physical_devices('CPU'))
-    else:
-        os.environ.setdefault('TF_FORCE_GPU_ALLOW_GROWTH', 'true')
-        tf.config.set_soft_device_placement(False)
-        tf.device(find_device(device)).__enter__()
-
-
-def to_tensor(array, device):
-    return tf.constant(array)
-
-
-def to_numpy(tensor):
-    tensor = dense(tensor)
-    return np.asarray(tensor.numpy(), np.float32 if tensor.dtype == tf.bfloat16 else None)
-
-
-def to_bfloat16(tensor):
-    return tf.cast(tensor, tf.bfloat16)
-
-
-def dense(gradient):
-    return tf.convert_to_tensor(gradient)
-
-
-def unsorted_segment_mean(data, indices, updates):
-    return tf.math.unsorted_segment_mean(updates, indices, data.shape[0])
-
-
-prepare('cpu')
-data = to_bfloat16(to_tensor(np.array([0.0], 'float32'), 'cpu'))
-indices = to_tensor(np.resize(np.array([0], 'int64'), (275,)), 'cpu')
-updates = to_bfloat16(to_tensor(np.frombuffer(zlib.decompress(base64.b64decode('eNpjYBhI0GA/uO2jt/tGwSigZpokN/0S0oddHgC53QU6')), 'float32').reshape((275,)).copy(), 'cpu'))
-out = unsorted_segment_mean(data, indices, updates)
-actual = to_numpy(out)
-expected = np.array([0.025512695], 'float32')
-np.testing.assert_allclose(actual, expected, rtol=0, atol=0.001905)  # rounding
+tf.config.set_visible_devices(tf.config.list_physical_devices('CPU'))
+data = tf.constant([0.0], tf.float16)
+indices = tf.constant(np.resize(np.array([0], 'int64'), (2053,)), tf.int64)
+updates = tf.constant(np.resize(np.array([1.0], 'float16'), (2053,)), tf.float16)
+with tf.GradientTape(persistent=True) as tape:
+    tape.watch(updates)
+    out = tf.math.unsorted_segment_mean(updates, indices, data.shape[0])
+actual = np.asarray(tf.convert_to_tensor(tape.gradient(out, updates, tf.constant([1.0], tf.float16))))
+expected = np.resize(np.array([0.000487], 'float16'), (2053,))
+print('expected', expected, 'got', actual)
+np.testing.assert_allclose(actual, expected, rtol=0, atol=1.014e-06)

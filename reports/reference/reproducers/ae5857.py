@@ -1,8 +1,5 @@
-# tensorflow 2.22.1, tf.Variable.scatter: accepts invalid input
-# When: data of rank 2 or more.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# tensorflow 2.22.1, tf.Variable.scatter: accepts invalid input with data of rank 2 or more.
 import os
-
 os.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one
 import ctypes
 import multiprocessing
@@ -12,57 +9,71 @@ import numpy as np
 import os
 os.environ['ENABLE_RUNTIME_UPTIME_TELEMETRY'] = '0'
 import tensorflow as tf
+import math
+from functools import cache
+SHORTEST_BAND, LONGEST_BAND = (2 ** 10, 2 ** 15)
+ALIGNMENT = 64
 
+@cache
+def poison(dtype, is_written):
+    """An infinity shows even when it is multiplied by zero, but would hide what is added to it."""
+    values = [np.inf, -np.inf, np.nan] if dtype.kind in 'fc' and (not is_written) else [96]
+    return np.resize(np.array(values).astype(dtype), LONGEST_BAND)
 
-def find_device(device):
-    kind, _, number = device.replace('cuda', 'gpu').upper().partition(':')
-    found = tf.config.list_logical_devices(kind)
-    if int(number or 0) not in range(len(found)):
-        raise ValueError(f'TensorFlow sees {len(found)} {kind} device(s)')
-    return str(found[int(number or 0)].name)
+class Guarded:
+    """Room for an array, between two bands that are at least a row long."""
 
+    def __init__(self, is_written):
+        self.is_written = is_written
+        self.array = None
+        self.read_back = None
 
-def prepare(device):
-    if device == 'cpu':
-        tf.config.set_visible_devices(tf.config.list_physical_devices('CPU'))
-    else:
-        os.environ.setdefault('TF_FORCE_GPU_ALLOW_GROWTH', 'true')
-        tf.config.set_soft_device_placement(False)
-        tf.device(find_device(device)).__enter__()
+    def allocate(self, like):
+        row = math.prod(like.shape[1:])
+        self.start = min(SHORTEST_BAND * (1 + row // SHORTEST_BAND), LONGEST_BAND)
+        self.stop = self.start + like.size
+        length = (self.stop + self.start) * like.itemsize
+        block = np.empty(length + ALIGNMENT, np.uint8)
+        self.flat = block[-block.ctypes.data % ALIGNMENT:][:length].view(like.dtype)
+        self.band = poison(like.dtype, self.is_written)[:self.start]
+        self.flat[:self.start], self.flat[self.stop:] = (self.band, self.band)
+        self.array = self.flat[self.start:self.stop].reshape(like.shape)
 
+    def holding(self, array):
+        if self.array is None or self.array.shape != array.shape:
+            self.allocate(array)
+        self.array[...] = array
+        return self.array
 
-def to_tensor(array, device):
-    return tf.constant(array)
+    def as_view(self, array, convert, to_numpy):
+        """For a conversion that copies: the bands are copied too, and the operand is a view of the copy."""
+        self.holding(array)
+        flat = convert(self.flat)
+        self.read_back = lambda: np.concatenate([to_numpy(flat[:self.start]), to_numpy(flat[self.stop:])])
+        self.converted_bands = self.read_back().tobytes()
+        return flat[self.start:self.stop].reshape(array.shape)
 
-
-def to_numpy(tensor):
-    tensor = dense(tensor)
-    return np.asarray(tensor.numpy(), np.float32 if tensor.dtype == tf.bfloat16 else None)
-
-
-def dense(gradient):
-    return tf.convert_to_tensor(gradient)
-
-
-def variable_scatter(data, indices, updates, reduce, alpha=1):
-    name = 'sub' if alpha == -1 else 'update' if reduce == 'assign' else reduce
-    return getattr(tf.Variable(data), f'scatter_{name}')(tf.IndexedSlices(updates, indices)).value()
-
+    def is_intact(self):
+        if self.read_back is None:
+            return bool(self.flat[:self.start].tobytes() == self.flat[self.stop:].tobytes() == self.band.tobytes())
+        return bool(self.read_back().tobytes() == self.converted_bands)
 
 def main():
     for _ in range(48):
-        prepare('cpu')
-        data = to_tensor(np.array([[[2.0], [3.0]]], 'float32'), 'cpu')
-        indices = to_tensor(np.array([[[0, 0], [0, 0], [0, 0]], [[0, 0], [0, 0], [0, 0]], [[0, 0], [0, 0], [0, 0]]], 'int64'), 'cpu')
-        updates = to_tensor(np.array([[[[[1.0]], [[1.0]]], [[[1.0]], [[1.0]]], [[[1.0]], [[1.0]]]], [[[[1.0]], [[1.0]]], [[[1.0]], [[1.0]]], [[[1.0]], [[1.0]]]], [[[[1.0]], [[1.0]]], [[[1.0]], [[1.0]]], [[[1.0]], [[1.0]]]]], 'float32'), 'cpu')
+        tf.config.set_visible_devices(tf.config.list_physical_devices('CPU'))
+        data_memory = Guarded(is_written=False)
+        data = tf.experimental.dlpack.from_dlpack(data_memory.holding(np.array([[[2.0], [3.0]]], 'float32')).__dlpack__())
+        indices_memory = Guarded(is_written=False)
+        indices = tf.experimental.dlpack.from_dlpack(indices_memory.holding(np.array([[[0, 0], [0, 0], [0, 0]], [[0, 0], [0, 0], [0, 0]], [[0, 0], [0, 0], [0, 0]]], 'int64')).__dlpack__())
+        updates_memory = Guarded(is_written=False)
+        updates = tf.experimental.dlpack.from_dlpack(updates_memory.holding(np.array([[[[[1.0]], [[1.0]]], [[[1.0]], [[1.0]]], [[[1.0]], [[1.0]]]], [[[[1.0]], [[1.0]]], [[[1.0]], [[1.0]]], [[[1.0]], [[1.0]]]], [[[[1.0]], [[1.0]]], [[[1.0]], [[1.0]]], [[[1.0]], [[1.0]]]]], 'float32')).__dlpack__())
         try:
-            out = variable_scatter(data, indices, updates, reduce='add', alpha=-1)
-            actual = to_numpy(out)
+            out = tf.Variable(data).scatter_sub(tf.IndexedSlices(updates, indices)).value()
+            actual = np.asarray(out)
         except Exception as error:
-            print('raised', type(error).__name__)
+            print('raised as expected:', error)
         else:
-            sys.exit(f'expected an error, got {actual}')
-
+            raise AssertionError(f'expected an error, got {actual}')
 
 def guarded():
     for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL):
@@ -72,7 +83,6 @@ def guarded():
         ctypes.CDLL(None).mallopt(-6, 0x33)  # fresh memory is not zero
     main()
 
-
 # In a child process, so that a crash or a hang also ends with status 1.
 if __name__ == "__main__":
     for _ in range(3):
@@ -81,4 +91,4 @@ if __name__ == "__main__":
         child.join(300)
         child.kill()
         if child.exitcode != 0:
-            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+            sys.exit("the child process failed" if child.exitcode else "still running")

@@ -1,57 +1,14 @@
-# tensorflow 2.22.1, tf.gather_nd: gradient raises
-# When: a single index or tuple with no axis of its own.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# tensorflow 2.22.1, tf.gather_nd: gradient raises with a single index or tuple with no axis of its own.
 import numpy as np
 import os
 os.environ['ENABLE_RUNTIME_UPTIME_TELEMETRY'] = '0'
 import tensorflow as tf
 
-
-def find_device(device):
-    kind, _, number = device.replace('cuda', 'gpu').upper().partition(':')
-    found = tf.config.list_logical_devices(kind)
-    if int(number or 0) not in range(len(found)):
-        raise ValueError(f'TensorFlow sees {len(found)} {kind} device(s)')
-    return str(found[int(number or 0)].name)
-
-
-def prepare(device):
-    if device == 'cpu':
-        tf.config.set_visible_devices(tf.config.list_physical_devices('CPU'))
-    else:
-        os.environ.setdefault('TF_FORCE_GPU_ALLOW_GROWTH', 'true')
-        tf.config.set_soft_device_placement(False)
-        tf.device(find_device(device)).__enter__()
-
-
-def to_tensor(array, device):
-    return tf.constant(array)
-
-
-def to_numpy(tensor):
-    tensor = dense(tensor)
-    return np.asarray(tensor.numpy(), np.float32 if tensor.dtype == tf.bfloat16 else None)
-
-
-def dense(gradient):
-    return tf.convert_to_tensor(gradient)
-
-
-def vjp(function, *primals):
-    with tf.GradientTape(persistent=True) as tape:
-        tape.watch(primals)
-        out = function(*primals)
-    return (out, lambda cotangent: tape.gradient(out, primals, cotangent))
-
-
-def gather_nd(data, indices, batch_dims):
-    return tf.gather_nd(data, indices, batch_dims)
-
-
-prepare('cpu')
-data = to_tensor(np.array([2.0], 'float32'), 'cpu')
-indices = to_tensor(np.array([0], 'int64'), 'cpu')
-cotangent = to_tensor(np.array(1.0, 'float32'), 'cpu')
-out, pullback = vjp(lambda data: gather_nd(data, indices, batch_dims=0), data)
-d_data, = pullback(cotangent)
-actual = to_numpy(d_data)
+tf.config.set_visible_devices(tf.config.list_physical_devices('CPU'))
+data = tf.constant([2.0], tf.float32)
+indices = tf.constant([0], tf.int64)
+with tf.GradientTape(persistent=True) as tape:
+    tape.watch(data)
+    out = tf.gather_nd(data, indices, 0)
+actual = np.asarray(tf.convert_to_tensor(tape.gradient(out, data, tf.constant(1.0, tf.float32))))
+print('got', actual)

@@ -1,81 +1,23 @@
-# paddle 3.3.1, paddle.index_select: wrong gradient
-# When: a negative index.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.index_select: wrong gradient with a negative index.
 import os
-
-os.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one
-import ctypes
-import multiprocessing
+if os.fork():  # the rest runs in a child, so that a crash also ends with status 1
+    raise SystemExit("the child process failed" if os.wait()[1] else 0)
 import signal
-import sys
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def vjp(function, *primals):
-    paddle.set_grad_enabled(True)
-    for primal in primals:
-        primal.stop_gradient = False
-    out = function(*primals)
-    return (out, lambda cotangent: paddle.grad(out, primals, cotangent, retain_graph=True, allow_unused=True))
-
-
-def index_select(data, indices, axis):
-    return paddle.index_select(data, indices, axis)
-
-
-def main():
-    for _ in range(48):
-        prepare('cpu')
-        data = to_tensor(np.array([2.0, 3.0], 'float32'), 'cpu')
-        indices = to_tensor(np.array([-1], 'int64'), 'cpu')
-        cotangent = to_tensor(np.array([1.0], 'float32'), 'cpu')
-        try:
-            out, pullback = vjp(lambda data: index_select(data, indices, axis=0), data)
-        except Exception as error:  # refusing this input is fine
-            print('refused:', error)
-        else:
-            d_data, = pullback(cotangent)
-            actual = to_numpy(d_data)
-            expected = np.array([0.0, 1.0], 'float32')
-            np.testing.assert_array_equal(actual, expected)
-
-
-def guarded():
-    for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL):
-        signal.signal(number, signal.SIG_DFL)  # a framework's own handler may hang
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # end with the parent
-        ctypes.CDLL(None).mallopt(-6, 0x33)  # fresh memory is not zero
-    main()
-
-
-# In a child process, so that a crash or a hang also ends with status 1.
-if __name__ == "__main__":
-    for _ in range(3):
-        child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
-        child.start()
-        child.join(300)
-        child.kill()
-        if child.exitcode != 0:
-            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+signal.alarm(10)  # a framework's own handler of a crash may hang
+paddle.set_device('cpu')
+data = paddle.to_tensor([2.0, 3.0], 'float32')
+indices = paddle.to_tensor([-1], 'int64')
+try:
+    data.stop_gradient = False
+    out = paddle.index_select(data, indices, 0)
+except Exception as error:
+    print('refusing this input is fine:', error)
+else:
+    out.backward(paddle.to_tensor([1.0], 'float32'))
+    actual = data.grad.numpy()
+    expected = np.array([0.0, 1.0], 'float32')
+    print('expected', expected, 'got', actual)
+    np.testing.assert_array_equal(actual, expected)

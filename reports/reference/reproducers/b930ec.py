@@ -1,40 +1,13 @@
-# paddle 3.3.1, paddle.put_along_axis: wrong value
-# When: more indices than the axis is long, indices that broadcast.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.put_along_axis: wrong value with more indices than the axis is long, indices that broadcast.
 import numpy as np
 import paddle
-REDUCTIONS = {'min': 'amin', 'max': 'amax'}
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def put_along_axis(data, indices, updates, axis, reduce, include_self, index_fit):
-    reduce = REDUCTIONS.get(reduce, reduce)
-    return paddle.put_along_axis(data, indices, updates, axis, reduce, include_self, index_fit == 'broadcast')
-
-
-prepare('cpu')
-data = to_tensor(np.array([[2.0, 3.0]], 'float32'), 'cpu')
-indices = to_tensor(np.array([[0], [0]], 'int64'), 'cpu')
-updates = to_tensor(np.array(4.0, 'float32'), 'cpu')
-out = put_along_axis(data, indices, updates, axis=0, index_fit='broadcast', reduce='assign', include_self=True)
-actual = to_numpy(out)
-assert actual.flat[1] in np.array([4.0], 'float32'), f'{actual.flat[1]} is the value of no participant'
+paddle.set_device('cpu')
+data = paddle.to_tensor([[2.0], [3.0]], 'float32')
+indices = paddle.to_tensor([[0, 0]], 'int64')
+updates = paddle.to_tensor([[4.0]], 'float32')
+out = paddle.put_along_axis(data, indices, updates, 1, 'assign', True, True)
+actual = out.numpy()
+expected = np.array([4.0], 'float32')
+print('expected one of', expected, 'at position 1, got', actual)
+assert actual.flat[1] in expected, 'no update has this value'

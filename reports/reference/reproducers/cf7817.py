@@ -1,45 +1,13 @@
-# paddle 3.3.1, paddle.put_along_axis:scalar: wrong value
-# When: dtype=float64, a value that a narrower dtype cannot hold.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.put_along_axis:scalar: wrong value with dtype=float64, a value that a narrower dtype cannot hold.
 import numpy as np
 import paddle
-REDUCTIONS = {'min': 'amin', 'max': 'amax'}
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def put_along_axis(data, indices, updates, axis, reduce, include_self, index_fit):
-    reduce = REDUCTIONS.get(reduce, reduce)
-    return paddle.put_along_axis(data, indices, updates, axis, reduce, include_self, index_fit == 'broadcast')
-
-
-def put_along_axis_scalar(data, indices, updates, axis, reduce, include_self, index_fit):
-    return put_along_axis(data, indices, updates.item(), axis, reduce, include_self, index_fit)
-
-
-prepare('cpu')
-data = to_tensor(np.array([2.0], 'float64'), 'cpu')
-indices = to_tensor(np.array([0], 'int64'), 'cpu')
-updates = to_tensor(np.array(-216.23171211907288, 'float64'), 'cpu')
-out = put_along_axis_scalar(data, indices, updates, axis=0, index_fit='corner', reduce='assign', include_self=True)
-actual = to_numpy(out)
+paddle.set_device('cpu')
+data = paddle.to_tensor([2.0], 'float64')
+indices = paddle.to_tensor([0], 'int64')
+updates = paddle.to_tensor(np.array(-216.23171211907288, 'float64'), 'float64')
+out = paddle.put_along_axis(data, indices, updates.item(), 0, 'assign', True, False)
+actual = out.numpy()
 expected = np.array([-216.23171211907288], 'float64')
+print('expected', expected, 'got', actual)
 np.testing.assert_array_equal(actual, expected)

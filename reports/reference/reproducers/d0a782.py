@@ -1,43 +1,15 @@
-# torch 2.13.0+cpu, torch.scatter_reduce: wrong gradient
-# When: reduce=max or min, a tie with an excluded element.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# torch 2.13.0+cpu, torch.scatter_reduce: wrong gradient with reduce=max or min, a tie with an excluded element.
 import numpy as np
 import torch
-REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'amin', 'max': 'amax'}
 
-
-def prepare(device):
-    if ':' in device:
-        torch.get_device_module(device).set_device(device)
-
-
-def to_tensor(array, device):
-    tensor = torch.from_numpy(array)
-    return tensor if device == 'cpu' else tensor.to(device)
-
-
-def to_numpy(tensor):
-    tensor = tensor.to_dense() if tensor.is_sparse else tensor
-    return (tensor.float() if tensor.dtype is torch.bfloat16 else tensor).numpy(force=True)
-
-
-def vjp(function, *operands):
-    primals = [operand.detach().requires_grad_() for operand in operands]
-    out = function(*primals)
-    return (out, lambda cotangent: torch.autograd.grad(out, primals, cotangent, retain_graph=True, allow_unused=True))
-
-
-def scatter_reduce(data, indices, updates, axis, reduce, include_self):
-    return torch.scatter_reduce(data, axis, indices, updates, REDUCTIONS[reduce], include_self=include_self)
-
-
-prepare('cpu')
-data = to_tensor(np.array([2.0], 'float32'), 'cpu')
-indices = to_tensor(np.array([0], 'int64'), 'cpu')
-updates = to_tensor(np.array([2.0], 'float32'), 'cpu')
-cotangent = to_tensor(np.array([1.0], 'float32'), 'cpu')
-out, pullback = vjp(lambda data, updates: scatter_reduce(data, indices, updates, axis=0, reduce='max', include_self=False), data, updates)
-d_data, d_updates = pullback(cotangent)
-actual = to_numpy(d_updates)
+data = torch.tensor([2.0], dtype=torch.float32)
+indices = torch.tensor([0], dtype=torch.int64)
+updates = torch.tensor([2.0], dtype=torch.float32)
+data.requires_grad_()
+updates.requires_grad_()
+out = torch.scatter_reduce(data, 0, indices, updates, 'amax', include_self=False)
+out.backward(torch.tensor([1.0], dtype=torch.float32))
+actual = updates.grad.detach().cpu().numpy()
 expected = np.array([1.0], 'float32')
+print('expected', expected, 'got', actual)
 np.testing.assert_array_equal(actual, expected)

@@ -1,48 +1,14 @@
-# paddle 3.3.1, paddle.gather: wrong gradient
-# When: a single index or tuple with no axis of its own, axes before the indexed one, axes after the indexed one.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.gather: wrong gradient with a single index or tuple with no axis of its own, axes before the indexed one, axes after the indexed one.
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def vjp(function, *primals):
-    paddle.set_grad_enabled(True)
-    for primal in primals:
-        primal.stop_gradient = False
-    out = function(*primals)
-    return (out, lambda cotangent: paddle.grad(out, primals, cotangent, retain_graph=True, allow_unused=True))
-
-
-def gather(data, indices, axis):
-    return paddle.gather(data, indices, axis)
-
-
-prepare('cpu')
-data = to_tensor(np.array([[[2.0, 3.0]]], 'float32'), 'cpu')
-indices = to_tensor(np.array(0, 'int64'), 'cpu')
-cotangent = to_tensor(np.array([[1.0, 1.0]], 'float32'), 'cpu')
-out, pullback = vjp(lambda data: gather(data, indices, axis=1), data)
-d_data, = pullback(cotangent)
-actual = to_numpy(d_data)
+paddle.set_device('cpu')
+data = paddle.to_tensor([[[2.0, 3.0]]], 'float32')
+indices = paddle.to_tensor(0, 'int64')
+data.stop_gradient = False
+out = paddle.gather(data, indices, 1)
+out.backward(paddle.to_tensor([[1.0, 1.0]], 'float32'))
+actual = data.grad.numpy()
 expected = np.array([[[1.0, 1.0]]], 'float32')
+print('expected', expected, 'got', actual)
 np.testing.assert_array_equal(actual, expected)

@@ -1,39 +1,12 @@
-# mxnet 1.9.1, mxnet.nd.pick: wrong value
-# When: an index beyond 32 bits.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# mxnet 1.9.1, mxnet.nd.pick: wrong value with an index beyond 32 bits.
 import numpy as np
 import mxnet as mx
 mx.set_np_shape(True)
 
-
-def find_device(device):
-    kind, _, number = device.replace('cuda', 'gpu').partition(':')
-    if kind not in mx.cpu().devstr2type:
-        raise ValueError("MXNet's devices are cpu and cuda")
-    if kind == 'gpu' and int(number or 0) not in range(mx.context.num_gpus()):
-        raise ValueError(f'MXNet sees {mx.context.num_gpus()} GPU(s)')
-    return mx.context.Context(kind, int(number or 0))
-
-
-def to_tensor(array, device):
-    return mx.nd.array(array, None if device == 'cpu' else find_device(device), array.dtype)
-
-
-def to_numpy(tensor):
-    if tensor.stype != 'default':
-        tensor = tensor.tostype('default')
-    if not tensor.size:
-        mx.nd.waitall()
-    return tensor.asnumpy()
-
-
-def pick(data, indices, axis, mode):
-    return mx.nd.pick(data, indices, axis, keepdims=True, mode=mode)
-
-
-data = to_tensor(np.array([2.0, 3.0], 'float32'), 'cpu')
-indices = to_tensor(np.array([2147483648], 'int64'), 'cpu')
-out = pick(data, indices, axis=0, mode='clip')
-actual = to_numpy(out)
+data = mx.nd.array([2.0, 3.0], dtype='float32')
+indices = mx.nd.array(np.array([2147483648], 'int64'), dtype='int64')
+out = mx.nd.pick(data, indices, 0, keepdims=True, mode='clip')
+actual = out.asnumpy()
 expected = np.array([3.0], 'float32')
+print('expected', expected, 'got', actual)
 np.testing.assert_array_equal(actual, expected)

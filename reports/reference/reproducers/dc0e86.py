@@ -1,49 +1,14 @@
-# tensorflow 2.22.1, tf.gather_nd: rejects valid input
-# When: data of rank 2 or more, empty data.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# tensorflow 2.22.1, tf.gather_nd: rejects valid input with data of rank 2 or more, empty data.
 import numpy as np
 import os
 os.environ['ENABLE_RUNTIME_UPTIME_TELEMETRY'] = '0'
 import tensorflow as tf
 
-
-def find_device(device):
-    kind, _, number = device.replace('cuda', 'gpu').upper().partition(':')
-    found = tf.config.list_logical_devices(kind)
-    if int(number or 0) not in range(len(found)):
-        raise ValueError(f'TensorFlow sees {len(found)} {kind} device(s)')
-    return str(found[int(number or 0)].name)
-
-
-def prepare(device):
-    if device == 'cpu':
-        tf.config.set_visible_devices(tf.config.list_physical_devices('CPU'))
-    else:
-        os.environ.setdefault('TF_FORCE_GPU_ALLOW_GROWTH', 'true')
-        tf.config.set_soft_device_placement(False)
-        tf.device(find_device(device)).__enter__()
-
-
-def to_tensor(array, device):
-    return tf.constant(array)
-
-
-def to_numpy(tensor):
-    tensor = dense(tensor)
-    return np.asarray(tensor.numpy(), np.float32 if tensor.dtype == tf.bfloat16 else None)
-
-
-def dense(gradient):
-    return tf.convert_to_tensor(gradient)
-
-
-def gather_nd(data, indices, batch_dims):
-    return tf.gather_nd(data, indices, batch_dims)
-
-
-prepare('cpu')
-data = to_tensor(np.zeros((1, 0), 'float32'), 'cpu')
-indices = to_tensor(np.array([[0]], 'int64'), 'cpu')
-out = gather_nd(data, indices, batch_dims=0)
-actual = to_numpy(out)
+tf.config.set_visible_devices(tf.config.list_physical_devices('CPU'))
+data = tf.constant(np.zeros((1, 0), 'float32'), tf.float32)
+indices = tf.constant([[0]], tf.int64)
+out = tf.gather_nd(data, indices, 0)
+actual = np.asarray(out)
+expected = np.zeros((1, 0), 'float32')
+print('expected', expected, 'got', actual)
 assert actual.shape == (1, 0), f'expected shape (1, 0), got {actual.shape}'

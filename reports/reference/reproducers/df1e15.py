@@ -1,42 +1,11 @@
-# tensorflow 2.22.1, tf.math.segment: wrong second-order derivative
-# When: reduce=max or min or mean, empty_segments=zero, an empty segment or bag.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# tensorflow 2.22.1, tf.math.segment: wrong second-order derivative with reduce=max or min or mean, empty_segments=zero, an empty segment or bag.
 import numpy as np
 import os
 os.environ['ENABLE_RUNTIME_UPTIME_TELEMETRY'] = '0'
 import tensorflow as tf
-REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'min', 'max': 'max'}
-
-
-def find_device(device):
-    kind, _, number = device.replace('cuda', 'gpu').upper().partition(':')
-    found = tf.config.list_logical_devices(kind)
-    if int(number or 0) not in range(len(found)):
-        raise ValueError(f'TensorFlow sees {len(found)} {kind} device(s)')
-    return str(found[int(number or 0)].name)
-
-
-def prepare(device):
-    if device == 'cpu':
-        tf.config.set_visible_devices(tf.config.list_physical_devices('CPU'))
-    else:
-        os.environ.setdefault('TF_FORCE_GPU_ALLOW_GROWTH', 'true')
-        tf.config.set_soft_device_placement(False)
-        tf.device(find_device(device)).__enter__()
-
-
-def to_tensor(array, device):
-    return tf.constant(array)
-
-
-def to_numpy(tensor):
-    tensor = dense(tensor)
-    return np.asarray(tensor.numpy(), np.float32 if tensor.dtype == tf.bfloat16 else None)
-
 
 def dense(gradient):
     return tf.convert_to_tensor(gradient)
-
 
 def vjp(function, *primals):
     with tf.GradientTape(persistent=True) as tape:
@@ -44,27 +13,21 @@ def vjp(function, *primals):
         out = function(*primals)
     return (out, lambda cotangent: tape.gradient(out, primals, cotangent))
 
-
 def second_order(function, primals, cotangent, tangents):
     with tf.GradientTape() as outer:
         outer.watch(cotangent)
         gradients = [dense(gradient) for gradient in vjp(function, *primals)[1](cotangent)]
     return outer.gradient(gradients, cotangent, tangents)
 
-
-def segment_reduce(data, ids, reduce):
-    return getattr(tf.math, f'segment_{REDUCTIONS[reduce]}')(data, ids)
-
-
-prepare('cpu')
-data = to_tensor(np.array([2.0], 'float32'), 'cpu')
-ids = to_tensor(np.array([1], 'int64'), 'cpu')
-cotangent = to_tensor(np.array([1.0, 1.0], 'float32'), 'cpu')
-data_tangent = to_tensor(np.array([1.0], 'float32'), 'cpu')
+tf.config.set_visible_devices(tf.config.list_physical_devices('CPU'))
+data = tf.constant([2.0], tf.float32)
+ids = tf.constant([1], tf.int64)
+data_tangent = tf.constant([1.0], tf.float32)
 try:
-    actual = to_numpy(second_order(lambda data: segment_reduce(data, ids, reduce='max'), [data], cotangent, [data_tangent]))
-except Exception as error:  # refusing this input is fine
-    print('refused:', error)
+    actual = np.asarray(second_order(lambda data: tf.math.segment_max(data, ids), [data], tf.constant([1.0, 1.0], tf.float32), [data_tangent]))
+except Exception as error:
+    print('refusing this input is fine:', error)
 else:
     expected = np.array([0.0, 1.0], 'float32')
+    print('expected', expected, 'got', actual)
     np.testing.assert_array_equal(actual, expected)

@@ -1,37 +1,12 @@
-# paddle 3.3.1, paddle.Tensor.__getitem__: wrong shape
-# When: axes before the indexed one, empty indices.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.Tensor.__getitem__: wrong shape with axes before the indexed one, empty indices.
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def read(data, key):
-    return data[key]
-
-
-prepare('cpu')
-data = to_tensor(np.array([[2.0, 3.0], [4.0, 5.0]], 'float32'), 'cpu')
-i = to_tensor(np.zeros((0,), 'int64'), 'cpu')
-out = read(data, np.s_[1:, i])
-actual = to_numpy(out)
+paddle.set_device('cpu')
+data = paddle.to_tensor([[2.0, 3.0]], 'float32')
+i = paddle.to_tensor(np.zeros((0,), 'int64'), 'int64')
+out = data[:, i]
+actual = out.numpy()
+expected = np.zeros((1, 0), 'float32')
+print('expected', expected, 'got', actual)
 assert actual.shape == (1, 0), f'expected shape (1, 0), got {actual.shape}'

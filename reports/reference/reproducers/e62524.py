@@ -1,41 +1,12 @@
-# torch 2.13.0+cpu, torch.index_reduce: gradient raises
-# When: include_self=False, index_dtype=int32.
-# Exits 1 while the bug is there, and 0 once it is gone.
-import numpy as np
+# torch 2.13.0+cpu, torch.index_reduce: gradient raises with include_self=False, index_dtype=int32.
 import torch
-REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'amin', 'max': 'amax'}
 
-
-def prepare(device):
-    if ':' in device:
-        torch.get_device_module(device).set_device(device)
-
-
-def to_tensor(array, device):
-    tensor = torch.from_numpy(array)
-    return tensor if device == 'cpu' else tensor.to(device)
-
-
-def to_numpy(tensor):
-    tensor = tensor.to_dense() if tensor.is_sparse else tensor
-    return (tensor.float() if tensor.dtype is torch.bfloat16 else tensor).numpy(force=True)
-
-
-def vjp(function, *operands):
-    primals = [operand.detach().requires_grad_() for operand in operands]
-    out = function(*primals)
-    return (out, lambda cotangent: torch.autograd.grad(out, primals, cotangent, retain_graph=True, allow_unused=True))
-
-
-def index_reduce(data, indices, updates, axis, reduce, include_self):
-    return torch.index_reduce(data, axis, indices, updates, REDUCTIONS[reduce], include_self=include_self)
-
-
-prepare('cpu')
-data = to_tensor(np.array([2.0], 'float32'), 'cpu')
-indices = to_tensor(np.array([0], 'int32'), 'cpu')
-updates = to_tensor(np.array([3.0], 'float32'), 'cpu')
-cotangent = to_tensor(np.array([1.0], 'float32'), 'cpu')
-out, pullback = vjp(lambda data, updates: index_reduce(data, indices, updates, axis=0, reduce='mul', include_self=False), data, updates)
-d_data, d_updates = pullback(cotangent)
-actual = to_numpy(d_data)
+data = torch.tensor([2.0], dtype=torch.float32)
+indices = torch.tensor([0], dtype=torch.int32)
+updates = torch.tensor([3.0], dtype=torch.float32)
+data.requires_grad_()
+updates.requires_grad_()
+out = torch.index_reduce(data, 0, indices, updates, 'prod', include_self=False)
+out.backward(torch.tensor([1.0], dtype=torch.float32))
+actual = data.grad.detach().cpu().numpy()
+print('got', actual)

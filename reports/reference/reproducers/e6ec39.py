@@ -1,42 +1,61 @@
-# torch 2.13.0+cpu, torch.segment_reduce: wrong value
-# When: data transposed.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# torch 2.13.0+cpu, torch.segment_reduce: wrong value with data transposed.
 import numpy as np
 import torch
-SEGMENT_REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'min', 'max': 'max'}
+import math
+from functools import cache
+SHORTEST_BAND, LONGEST_BAND = (2 ** 10, 2 ** 15)
+ALIGNMENT = 64
 
+@cache
+def poison(dtype, is_written):
+    """An infinity shows even when it is multiplied by zero, but would hide what is added to it."""
+    values = [np.inf, -np.inf, np.nan] if dtype.kind in 'fc' and (not is_written) else [96]
+    return np.resize(np.array(values).astype(dtype), LONGEST_BAND)
 
-def prepare(device):
-    if ':' in device:
-        torch.get_device_module(device).set_device(device)
+class Guarded:
+    """Room for an array, between two bands that are at least a row long."""
 
+    def __init__(self, is_written):
+        self.is_written = is_written
+        self.array = None
+        self.read_back = None
 
-def to_tensor(array, device):
-    tensor = torch.from_numpy(array)
-    return tensor if device == 'cpu' else tensor.to(device)
+    def allocate(self, like):
+        row = math.prod(like.shape[1:])
+        self.start = min(SHORTEST_BAND * (1 + row // SHORTEST_BAND), LONGEST_BAND)
+        self.stop = self.start + like.size
+        length = (self.stop + self.start) * like.itemsize
+        block = np.empty(length + ALIGNMENT, np.uint8)
+        self.flat = block[-block.ctypes.data % ALIGNMENT:][:length].view(like.dtype)
+        self.band = poison(like.dtype, self.is_written)[:self.start]
+        self.flat[:self.start], self.flat[self.stop:] = (self.band, self.band)
+        self.array = self.flat[self.start:self.stop].reshape(like.shape)
 
+    def holding(self, array):
+        if self.array is None or self.array.shape != array.shape:
+            self.allocate(array)
+        self.array[...] = array
+        return self.array
 
-def to_numpy(tensor):
-    tensor = tensor.to_dense() if tensor.is_sparse else tensor
-    return (tensor.float() if tensor.dtype is torch.bfloat16 else tensor).numpy(force=True)
+    def as_view(self, array, convert, to_numpy):
+        """For a conversion that copies: the bands are copied too, and the operand is a view of the copy."""
+        self.holding(array)
+        flat = convert(self.flat)
+        self.read_back = lambda: np.concatenate([to_numpy(flat[:self.start]), to_numpy(flat[self.stop:])])
+        self.converted_bands = self.read_back().tobytes()
+        return flat[self.start:self.stop].reshape(array.shape)
 
+    def is_intact(self):
+        if self.read_back is None:
+            return bool(self.flat[:self.start].tobytes() == self.flat[self.stop:].tobytes() == self.band.tobytes())
+        return bool(self.read_back().tobytes() == self.converted_bands)
 
-def swap_ends(tensor):
-    return tensor.transpose(0, -1)
-
-
-def segment_reduce(data, given, axis, reduce, boundaries):
-    return torch.segment_reduce(data, SEGMENT_REDUCTIONS[reduce], axis=axis, **{boundaries: given})
-
-
-def transposed(array, tensor, rearrange):
-    return rearrange(tensor(array.swapaxes(0, -1).copy()))
-
-
-prepare('cpu')
-data = transposed(np.array([[2.0], [3.0]], 'float32'), lambda array: to_tensor(array, 'cpu'), swap_ends)
-offsets = to_tensor(np.array([[0, 1], [0, 1]], 'int64'), 'cpu')
-out = segment_reduce(data, offsets, axis=1, reduce='add', boundaries='offsets')
-actual = to_numpy(out)
+data_memory = Guarded(is_written=False)
+data = torch.from_numpy(data_memory.holding(np.array([[2.0, 3.0]], 'float32'))).transpose(0, -1)
+offsets_memory = Guarded(is_written=False)
+offsets = torch.from_numpy(offsets_memory.holding(np.array([[0, 1], [0, 1]], 'int64')))
+out = torch.segment_reduce(data, 'sum', axis=1, offsets=offsets)
+actual = out.detach().cpu().numpy()
 expected = np.array([[2.0], [3.0]], 'float32')
+print('expected', expected, 'got', actual)
 np.testing.assert_array_equal(actual, expected)

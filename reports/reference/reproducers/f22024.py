@@ -1,32 +1,11 @@
-# torch 2.13.0+cpu, torch.Tensor.__getitem__:key: wrong shape
-# When: arrays that only an integer or an empty ... moves to the front.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# torch 2.13.0+cpu, torch.Tensor.__getitem__:key: wrong shape with arrays that only an integer or an empty ... moves to the front.
 import numpy as np
 import torch
 
-
-def prepare(device):
-    if ':' in device:
-        torch.get_device_module(device).set_device(device)
-
-
-def to_tensor(array, device):
-    tensor = torch.from_numpy(array)
-    return tensor if device == 'cpu' else tensor.to(device)
-
-
-def to_numpy(tensor):
-    tensor = tensor.to_dense() if tensor.is_sparse else tensor
-    return (tensor.float() if tensor.dtype is torch.bfloat16 else tensor).numpy(force=True)
-
-
-def read(data, key):
-    return data[key]
-
-
-prepare('cpu')
-data = to_tensor(np.array([[[2.0, 3.0]]], 'float32'), 'cpu')
-i = to_tensor(np.array([1, 0], 'int64'), 'cpu')
-out = read(data, np.s_[0, :, i])
-actual = to_numpy(out)
+data = torch.tensor([[[2.0, 3.0]]], dtype=torch.float32)
+i = torch.tensor([1, 0], dtype=torch.int64)
+out = data[0, :, i]
+actual = out.detach().cpu().numpy()
+expected = np.array([[3.0], [2.0]], 'float32')
+print('expected', expected, 'got', actual)
 assert actual.shape == (2, 1), f'expected shape (2, 1), got {actual.shape}'

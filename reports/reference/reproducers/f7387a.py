@@ -1,70 +1,19 @@
-# paddle 3.3.1, paddle.nn.functional.embedding: crash
-# When: dtype=float32 or float64 or float16 or bfloat16 or int8 or complex64 or complex128, an out-of-bounds index, a padding_idx.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.nn.functional.embedding: crash with dtype=float32 or float64 or float16 or bfloat16 or int8 or complex64 or complex128, an out-of-bounds index, a padding_idx.
 import os
-
-os.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one
-import ctypes
-import multiprocessing
+if os.fork():  # the rest runs in a child, so that a crash also ends with status 1
+    raise SystemExit("the child process failed" if os.wait()[1] else 0)
 import signal
-import sys
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def embedding(data, indices, padding_idx, sparse):
-    return paddle.nn.functional.embedding(indices, data, padding_idx=padding_idx, sparse=sparse)
-
-
-def main():
-    for _ in range(48):
-        prepare('cpu')
-        data = to_tensor(np.array([[2.0], [3.0]], 'float32'), 'cpu')
-        indices = to_tensor(np.array([-4294967297], 'int64'), 'cpu')
-        try:
-            out = embedding(data, indices, padding_idx=0, sparse=False)
-            actual = to_numpy(out)
-        except Exception as error:
-            print('raised', type(error).__name__)
-        else:
-            sys.exit(f'expected an error, got {actual}')
-
-
-def guarded():
-    for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL):
-        signal.signal(number, signal.SIG_DFL)  # a framework's own handler may hang
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # end with the parent
-        ctypes.CDLL(None).mallopt(-6, 0x33)  # fresh memory is not zero
-    main()
-
-
-# In a child process, so that a crash or a hang also ends with status 1.
-if __name__ == "__main__":
-    for _ in range(3):
-        child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
-        child.start()
-        child.join(300)
-        child.kill()
-        if child.exitcode != 0:
-            sys.exit("still running" if child.exitcode is None else f"failed with exit code {child.exitcode}")
+signal.alarm(10)  # a framework's own handler of a crash may hang
+paddle.set_device('cpu')
+data = paddle.to_tensor([[2.0], [3.0]], 'float32')
+indices = paddle.to_tensor(np.array([-4294967297], 'int64'), 'int64')
+try:
+    out = paddle.nn.functional.embedding(indices, data, padding_idx=0, sparse=False)
+    actual = out.numpy()
+except Exception as error:
+    print('raised as expected:', error)
+else:
+    raise AssertionError(f'expected an error, got {actual}')

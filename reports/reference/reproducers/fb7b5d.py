@@ -1,41 +1,16 @@
-# paddle 3.3.1, paddle.Tensor.__setitem__: rejects valid input
-# When: None in the key.
-# Exits 1 while the bug is there, and 0 once it is gone.
+# paddle 3.3.1, paddle.Tensor.__setitem__: wrong gradient with data of rank 2 or more, None in the key, an integer in the key.
 import numpy as np
 import paddle
 
-
-def prepare(device):
-    if device != 'cpu':
-        paddle.set_flags({'FLAGS_enable_api_kernel_fallback': False})
-    paddle.set_device(device.replace('cuda', 'gpu'))
-
-
-def to_tensor(array, device):
-    return paddle.to_tensor(array)
-
-
-def to_numpy(tensor):
-    if tensor.is_selected_rows():
-        selected = tensor.value().get_selected_rows()
-        rows = to_numpy(paddle.to_tensor(np.array(selected.get_tensor())))
-        table = np.zeros((selected.height(), *rows.shape[1:]), rows.dtype)
-        np.add.at(table, selected.rows(), rows)
-        return table
-    return (tensor.astype('float32') if tensor.dtype == paddle.bfloat16 else tensor).numpy()
-
-
-def write(data, key, updates, access):
-    if access == 'iadd':
-        data[key] += updates
-    else:
-        data[key] = updates.item() if access == 'fill' else updates
-    return data
-
-
-prepare('cpu')
-data = to_tensor(np.array([2.0, 3.0], 'float32'), 'cpu')
-updates = to_tensor(np.array([[[4.0, 5.0]]], 'float32'), 'cpu')
-out = write(data, np.s_[None, None], updates, access='write')
-actual = to_numpy(out)
-assert actual.shape == (2,), f'expected shape (2,), got {actual.shape}'
+paddle.set_device('cpu')
+data = paddle.to_tensor([[2.0, 3.0], [4.0, 5.0]], 'float32')
+updates = paddle.to_tensor([[6.0], [7.0]], 'float32')
+data.stop_gradient = False
+updates.stop_gradient = False
+out = data.clone()
+out[0, :, None] = updates
+out.backward(paddle.to_tensor([[1.0, 1.0], [1.0, 1.0]], 'float32'))
+actual = updates.grad.numpy()
+expected = np.array([[1.0], [1.0]], 'float32')
+print('expected', expected, 'got', actual)
+np.testing.assert_array_equal(actual, expected)

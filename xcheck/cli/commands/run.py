@@ -172,7 +172,7 @@ class CampaignCommand:
             return status
         added, dropped = update_baseline(self.baseline, report.results, report.findings)
         options.console().print(
-            plain(f"{self.baseline.path}: added {plural(added, 'finding')}, dropped {dropped} stale.")
+            plain(f"{self.baseline.path}: added {plural(added, 'finding')}, dropped {dropped} stale."), soft_wrap=True
         )
         return status if self.config.strict else 0
 
