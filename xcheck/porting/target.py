@@ -83,8 +83,7 @@ class PortTarget:
         """If no API can make the call: the one that makes it with the least change, which `how` then names."""
         spaces = [one.subject.space for one in self.runners if isinstance(one.subject, FormulaSubject)]
         for change, changed in changed_calls(case, spaces):
-            if fitting := self._nearest(changed, self.runners):
-                attempt = self._run(min(fitting, key=lambda fit: _distance(fit, changed, "")), changed)
+            if attempt := self.attempt(changed, api=""):
                 return replace(attempt, how=", ".join(filter(None, [attempt.how, change])))
         return None
 

@@ -199,7 +199,7 @@ class _Inliner(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
         self.generic_visit(node)
         body = self._body_for(node.value)
-        if body is None or any(isinstance(one, ast.Return) for statement in body for one in ast.walk(statement)):
+        if body is None or any(map(_returns, body)):
             return node
         return self._statements(body)
 

@@ -23,7 +23,7 @@ from xcheck.spec.case import Case
 from xcheck.spec.dtypes import DTYPE_OF
 from xcheck.triage.confirm import REPEATS
 from xcheck.triage.diagnosis import Diagnosis
-from xcheck.worker import memory, views
+from xcheck.worker import memory
 from xcheck.worker.messages import ScriptRequest
 from xcheck.worker.wire import NARROW
 
@@ -107,7 +107,7 @@ def _preamble(text: str, case: Case, unit: Unit) -> str:
     used = {node.id for node in names} - {node.id for node in names if isinstance(node.ctx, ast.Store)}
     used -= set(case.operands)
     statements = [f"import {name}" for name in _MODULES if name in used] + ["import numpy as np"] * ("np" in used)
-    statements += [*quote(unit.backend.files, used), *quote((Path(views.__file__),), used)]
+    statements += quote(unit.backend.files, used)
     statements += quote((Path(memory.__file__),), used) if used & {"Guarded", "Spread"} else []
     statements += [f"import {name}" for name in unit.backend.imports]
     statements += _own_function(unit)

@@ -1,6 +1,6 @@
 """Operands that are not plainly contiguous. Each is built inside the framework, from a larger or rearranged array.
 
-Reproducers quote these functions. `tensor` converts an array; `rearrange` is the adapter's function named in VIEWS.
+`tensor` converts an array; `rearrange` is the adapter's function named in VIEWS.
 """
 
 from __future__ import annotations
