@@ -1,17 +1,21 @@
-"""Start-up, the controller's memory on a long run, and time for each element of a large case.
+"""How time and memory follow the size of a case, and the length of a run.
 
-Usage: python benchmarks/scaling.py
+Usage: python benchmarks/scaling.py [time] [memory] [controller] [start]
 """
 
+import json
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import timeit
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
 
+import xcheck
 from xcheck.backends.backend import resolve
 from xcheck.execute.judge import Verdict
 from xcheck.execute.runner import Runner
@@ -19,26 +23,99 @@ from xcheck.execute.unit import Unit
 from xcheck.spec.formula_case import FormulaCase
 from xcheck.subject.formula.subject import space_of
 
-XCHECK = str(Path(sys.executable).with_name("xcheck"))
+XCHECK = [sys.executable, "-m", "xcheck"]
 # The controller's own peak: a rusage would start from that of this process.
 PEAK = """
 import atexit, re
 from xcheck.cli import main
-atexit.register(lambda: print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024))
+atexit.register(lambda: print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024))
 main()
 """
+RNG = np.random.default_rng(0)
 
 
-def seconds_for_help():
-    start = time.perf_counter()
-    subprocess.run([XCHECK, "--help"], capture_output=True, check=True)
-    return time.perf_counter() - start
+def floats(*shape):
+    return RNG.standard_normal(shape, np.float32)
+
+
+def large_cases(size):
+    """For each, the op, its attributes and its operands."""
+    rows, add = size // 1000, {"reduce": "add"}
+    along = floats(rows, 1000), RNG.integers(0, 1000, (rows, 1000)), floats(rows, 1000)
+    yield "scatter_add", "put_along_axis", add | {"axis": 1}, along
+    yield "flat scatter_add", "put_along_axis", add, (floats(size), RNG.integers(0, size, size), floats(size))
+    yield "embedding", "take", {}, (floats(rows, 250), RNG.integers(0, rows, 4 * rows))
+    yield "few indices", "scatter", add, (floats(10 * rows, 100), RNG.integers(0, 10 * rows, 8), floats(8, 100))
+
+
+def peak_bytes(*arguments):
+    printed = subprocess.run([sys.executable, "-c", PEAK, *map(str, arguments)], capture_output=True)
+    assert printed.returncode in (0, 1), printed.stderr  # an API may have no gradient
+    return int(printed.stdout.split()[-1])
+
+
+def peak_of_try(op, attrs, operands):
+    with tempfile.TemporaryDirectory() as folder:
+        case = {"op": op, "attrs": attrs}
+        for name, array in zip(("data", "indices", "updates"), operands, strict=False):
+            np.save(Path(folder, name), array)
+            case[name] = {"file": f"{name}.npy"}
+        Path(folder, "case.json").write_text(json.dumps(case))
+        return peak_bytes("try", Path(folder, "case.json"), "-b", "torch")
+
+
+def memory():
+    """`try` also takes gradients. Its peak is given less that for a small case."""
+    idle = peak_of_try("take", {}, (floats(3), np.arange(2)))
+    for name, op, attrs, operands in large_cases(10**7):
+        tracemalloc.start()
+        result = xcheck.evaluate(op, *operands, **attrs)
+        given = sum(one.nbytes for one in operands)
+        of_evaluate = tracemalloc.get_traced_memory()[1] + given
+        tracemalloc.stop()
+        of_try, size = peak_of_try(op, attrs, operands) - idle, given + result.nbytes
+        print(
+            f"{name}: evaluate peaks at {of_evaluate / size:.1f} times its operands and result, try {of_try / size:.1f}"
+        )
+
+
+def nanoseconds_per_element(runner, elements):
+    """Of measuring, sending, running and judging one scatter_add with both gradients."""
+    space, shape, times = space_of(runner.subject), (elements // 1000, 1000), []
+    for _ in range(4):
+        data, updates, cotangent = RNG.integers(-99, 99, (3, *shape)).astype(np.float32)
+        operands = data, RNG.integers(0, 1000, shape), updates, cotangent
+        case = FormulaCase.of(space.op, space.variants[0] | {"axis": 1}, *operands, "backward", ("data", "updates"))
+        start = time.perf_counter()
+        assert runner.run(case.batch, runner.rule_on(case)) == Verdict()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:]) / elements * 1e9
+
+
+def element_times():
+    backend = resolve("torch")
+    with Runner(Unit(backend, backend.dialect.apis["torch.scatter_add"])) as runner:
+        times = {elements: nanoseconds_per_element(runner, elements) for elements in (10**5, 10**6, 10**7)}
+    each = ", ".join(f"{ns:.0f} ns at {elements:,}" for elements, ns in times.items())
+    print(f"for each element: {each}; the most is {max(times.values()) / min(times.values()):.2f} times the least")
+    *_, (_, op, attrs, operands) = large_cases(10**7)
+    scatter, copy = (
+        min(timeit.repeat(one, number=1)) for one in (lambda: xcheck.evaluate(op, *operands, **attrs), operands[0].copy)
+    )
+    print(f"a scatter of 8 rows into 10^7 elements takes {scatter / copy:.2f} times a copy")
+
+
+def controller():
+    with tempfile.TemporaryDirectory() as folder:
+        run = "run", "-b", "numpy", "--api", "numpy.put_along_axis", "--out", folder, "--overwrite", "--cases"
+        short, long = (peak_bytes(*run, cases) / 2**20 for cases in (100_000, 1_000_000))
+    print(f"controller's peak: {short:.0f} MB after 100,000 cases, {long:.0f} MB after a million ({long / short:.2f})")
 
 
 def seconds_to_first_finding(seed):
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        command = [XCHECK, "run", "-b", "paddle", "--seed", str(seed), "--out", folder]
+        command = [*XCHECK, "run", "-b", "paddle", "--seed", str(seed), "--out", folder]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as run:
             next(line for line in run.stderr if line.startswith(("known", "new")))
             seconds = time.perf_counter() - start
@@ -47,36 +124,16 @@ def seconds_to_first_finding(seed):
     return seconds
 
 
-def peak_megabytes(cases):
-    with tempfile.TemporaryDirectory() as folder:
-        arguments = ["run", "-b", "numpy", "--api", "numpy.put_along_axis", "--cases", str(cases), "--out", folder]
-        return float(subprocess.check_output([sys.executable, "-c", PEAK, *arguments]).split()[-1])
+def start_up():
+    resolve("paddle").install()
+    seconds = min(timeit.repeat(lambda: subprocess.check_output([*XCHECK, "--help"]), number=1))
+    print(f"xcheck --help: {seconds:.2f} s")
+    print("first finding on Paddle:", ", ".join(f"{seconds_to_first_finding(seed):.1f} s" for seed in range(3)))
 
 
-def nanoseconds_per_element(elements):
-    """Of measuring, sending, running and judging one scatter_add with both gradients."""
-    backend, rng = resolve("torch"), np.random.default_rng(0)
-    shape = (elements // 1000, 1000)
-    with Runner(Unit(backend, backend.dialect.apis["torch.scatter_add"])) as runner:
-        attrs, times = space_of(runner.subject).variants[0] | {"axis": 1}, []
-        for _ in range(4):
-            data, updates, cotangent = rng.integers(-99, 99, (3, *shape)).astype(np.float32)
-            indices = rng.integers(0, 1000, shape)
-            case = FormulaCase.of(
-                space_of(runner.subject).op, attrs, data, indices, updates, cotangent, "backward", ("data", "updates")
-            )
-            start = time.perf_counter()
-            assert runner.run(case.batch, runner.rule_on(case)) == Verdict()
-            times.append(time.perf_counter() - start)
-    return statistics.median(times[1:]) / elements * 1e9
-
+PARTS = {"time": element_times, "memory": memory, "controller": controller, "start": start_up}
 
 if __name__ == "__main__":
-    for name in ("paddle", "torch"):
-        resolve(name).install()
-    print(f"xcheck --help: {statistics.median(seconds_for_help() for _ in range(9)):.3f} s")
-    print("first finding on Paddle:", ", ".join(f"{seconds_to_first_finding(seed):.1f} s" for seed in range(3)))
-    times = {elements: nanoseconds_per_element(elements) for elements in (10**5, 10**6, 10**7)}
-    print("time for each element:", ", ".join(f"{ns:.0f} ns at {elements:,}" for elements, ns in times.items()))
-    short, long = peak_megabytes(100_000), peak_megabytes(1_000_000)
-    print(f"controller's peak: {short:.0f} MB after 100,000 cases, {long:.0f} MB after a million ({long / short:.2f})")
+    resolve("torch").install()
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

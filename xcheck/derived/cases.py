@@ -6,7 +6,7 @@ from pathlib import Path
 
 from xcheck.derived.op import DerivedOp, op_of
 from xcheck.errors import UsageError
-from xcheck.generate.features import by_case, declared, reduction_marks, value_marks
+from xcheck.generate.features import by_case, declared, reduction_marks, size_features, value_marks
 from xcheck.oracle.flow import Flow
 from xcheck.spec.case import Batch, Case
 from xcheck.spec.casefile import StoredCase, load_inputs
@@ -14,7 +14,7 @@ from xcheck.spec.checks import InvalidShapes, check_derivative, check_dtype
 from xcheck.spec.dtypes import Shape
 from xcheck.spec.key import holds_booleans
 from xcheck.spec.ops import CHOICES
-from xcheck.spec.vocabulary import SIZES, Features
+from xcheck.spec.vocabulary import Features
 
 
 @lru_cache(maxsize=1)  # measuring a batch's features and judging it come one after the other
@@ -42,7 +42,7 @@ def measure(batch: Batch) -> list[Features]:
     except InvalidShapes as error:
         return by_case([*names, error.feature], marks, len(batch))
     own_names, own_marks = op.marks(flow)
-    names += own_names + [f"size>={size}" for size in SIZES if flow.moved >= size * len(batch)]
+    names += own_names + size_features(flow.moved // len(batch))
     names += ["length_one"] * (1 in batch.shapes["data"])
     if not flow.moved and "padding_index" not in own_marks:
         names.append("nothing_moved")

@@ -14,7 +14,3 @@ def duplicates(addresses: Array) -> Array:
 
 def mask_marks(masks: Array) -> Marks:
     return {"all_true_mask": ~any_by_case(~masks), "all_false_mask": ~any_by_case(masks)} if masks.size else {}
-
-
-def merged(marks: Marks, others: Marks) -> Marks:
-    return marks | {name: marks[name] | rows if name in marks else rows for name, rows in others.items()}

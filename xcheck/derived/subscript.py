@@ -21,10 +21,10 @@ from xcheck.derived.keys import (
     slice_features,
 )
 from xcheck.derived.lengths import MOST_ELEMENTS
-from xcheck.derived.marks import duplicates, mask_marks, merged
+from xcheck.derived.marks import duplicates, mask_marks
 from xcheck.derived.op import DerivedOp, Layout, from_the_end
 from xcheck.errors import UsageError
-from xcheck.generate.features import Marks, bounds_marks, broadcast_feature
+from xcheck.generate.features import Marks, bounds_marks, broadcast_feature, merged
 from xcheck.generate.recipe import Recipe
 from xcheck.generate.shapes import loosen_updates_fit
 from xcheck.oracle.flow import Flow, as_int64, flat_scatter, flat_take, update_positions

@@ -7,6 +7,7 @@ from xcheck.generate.space import ANY, Space
 from xcheck.spec.checks import InvalidShapes
 from xcheck.spec.formula_case import FormulaCase
 from xcheck.spec.program import Attrs
+from xcheck.spec.vocabulary import Features
 
 
 def adapted(case: FormulaCase, space: Space) -> FormulaCase | None:
@@ -15,19 +16,17 @@ def adapted(case: FormulaCase, space: Space) -> FormulaCase | None:
         return None
     if space.fixed_data is not None and not (case.data == space.fixed_value(case.dtype)).all():
         return None
-    wrt = tuple(name for name in case.wrt if name in space.differentiable)
+    given, wrt = case, tuple(name for name in case.wrt if name in space.differentiable)
     case = case.changed(wrt=wrt) if wrt and case.derivative in space.derivatives else case.forward_only()
     case = case.changed(views={name: view for name, view in case.views.items() if f"{name}_{view}" not in space.never})
     if space.admits(case.batch):
         return case
-    restated = (_restated(case, variant) for variant in space.variants)
+    (features,) = measure(given.batch)
+    restated = (_restated(case, features, variant) for variant in space.variants if "invalid" not in features)
     return next((one for one in restated if one and space.admits(one.batch)), None)
 
 
-def _restated(case: FormulaCase, variant: Attrs) -> FormulaCase | None:
-    (features,) = measure(case.batch)
-    if "invalid" in features:
-        return None
+def _restated(case: FormulaCase, features: Features, variant: Attrs) -> FormulaCase | None:
     idle = {
         "index_fit": features.isdisjoint(("index_corner", "index_broadcast", "data_broadcast")),
         "updates_fit": features.isdisjoint(("updates_corner", "updates_broadcast")),

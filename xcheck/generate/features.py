@@ -1,12 +1,14 @@
 """Measuring which features each case has. The generator aims at features; only this says what it hit."""
 
-from functools import lru_cache
+from bisect import bisect_right
+from functools import lru_cache, reduce
 from math import prod
 from typing import TypeAlias
 
 import numpy as np
 
 from xcheck.oracle.flow import Flow, as_int64, lower
+from xcheck.oracle.parts import LEAST_SPLIT, PART_ELEMENTS, parts_of
 from xcheck.oracle.values import result
 from xcheck.spec.case import Batch
 from xcheck.spec.checks import InvalidShapes
@@ -21,10 +23,16 @@ Marks: TypeAlias = dict[str, Array]  # for each feature, which cases have it
 # A value is full-width when it has more significant bits than this, by the precision of its dtype: it then does not
 # survive a trip through the next narrower type.
 PLAIN_BITS = {3: 3, 4: 3, 7: 6, 8: 6, 11: 8, 15: 11, 16: 11, 24: 11, 31: 24, 32: 24, 53: 24, 63: 53, 64: 53}
+_SIZE_FEATURES = [f"size>={size}" for size in SIZES]
 
 
 def measure(batch: FormulaBatch, fixed_data: bool = False) -> list[Features]:
     """The features of each case. With `fixed_data` the API takes no data, so its values say nothing."""
+    return _measure(batch, fixed_data)
+
+
+@lru_cache(maxsize=2)  # a case is often measured to be ruled on, and again once it has failed
+def _measure(batch: FormulaBatch, fixed_data: bool) -> list[Features]:
     names = declared(batch)
     marks = value_marks(batch, fixed_data)
     try:
@@ -37,7 +45,9 @@ def measure(batch: FormulaBatch, fixed_data: bool = False) -> list[Features]:
             marks |= _index_marks(batch, geometry)
         may_matter = batch.reduce in ("min", "max") or (batch.reduce == "mul" and "zero" in marks)
         if may_matter and 0 not in geometry.moved_shape:
-            marks |= reduction_marks(lower(batch))
+            parts = parts_of(batch.forward_only()) if batch.elements >= LEAST_SPLIT else None
+            for one in [batch] if parts is None else (part.batch for part in parts):
+                marks = merged(marks, reduction_marks(lower(one)))
     return by_case(names, marks, len(batch))
 
 
@@ -52,7 +62,12 @@ def by_case(names: list[str], marks: Marks, cases: int) -> list[Features]:
     return [by_code[code] for code in codes]
 
 
+def merged(marks: Marks, others: Marks) -> Marks:
+    return marks | {name: marks[name] | rows if name in marks else rows for name, rows in others.items()}
+
+
 _BITS = 1 << np.arange(62)
+_OF_A_CASE = tuple(range(1, 64))  # the axes of a stack
 
 
 @lru_cache(maxsize=8192)
@@ -68,7 +83,7 @@ def declared(batch: Batch) -> list[str]:
     names += [f"{batch.part_of(operand)}_{view}" for operand, view in batch.views.items()]
     names += rank_feature(len(shapes["data"]))
     sizes = [prod(shape) for name, shape in shapes.items() if name != "cotangent"]
-    names += [f"size>={size}" for size in SIZES if max(*sizes, *shapes["data"]) >= size]
+    names += size_features(max(*sizes, *shapes["data"]))
     names += [f"offset>=2^{batch.huge}"] * bool(batch.huge)
     names += ["two_long_axes"] * any(map(has_two_long_axes, shapes.values()))
     if not min(sizes):
@@ -80,6 +95,10 @@ def declared(batch: Batch) -> list[str]:
         if len(batch.wrt) == 1 < len(batch.program.having("values")):
             names.append(f"only_{batch.wrt[0]}_gradient")
     return names
+
+
+def size_features(elements: int) -> list[str]:
+    return _SIZE_FEATURES[: bisect_right(SIZES, elements)]
 
 
 def has_two_long_axes(shape: Shape) -> bool:
@@ -112,7 +131,7 @@ def _of_geometry(batch: FormulaBatch, geometry: Geometry) -> list[str]:
     shapes, skeleton = batch.shapes, geometry.skeleton
     names = [name for name in skeleton_features(skeleton) if name != "rank=1"]
     moved, slots, picks = prod(geometry.moved_shape), prod(geometry.bounds), geometry.picks
-    names += [f"size>={size}" for size in SIZES if moved >= size]
+    names += size_features(moved)
     names += ["two_long_axes"] * has_two_long_axes(geometry.moved_shape)
     if 1 in shapes["data"] or 1 in geometry.moved_shape:
         names.append("length_one")
@@ -142,6 +161,7 @@ def broadcast_feature(updates: Shape, moved: Shape) -> str:
     return "updates_lower_rank" if len(updates) < len(moved) else "updates_broadcast"
 
 
+@lru_cache(maxsize=4096)
 def lane_order(skeleton: Skeleton) -> list[int]:
     """The transposition that takes a stack of indices to (case, *lanes, *picks, component)."""
     axes = [*skeleton.shared, *skeleton.picks, TUPLE_AXIS]
@@ -220,18 +240,29 @@ def _order_marks(place: Array, slots: int) -> Marks:
 def value_marks(batch: Batch, fixed_data: bool = False) -> Marks:
     cases, dtype = len(batch), batch.dtype
     operands = [batch.operands[name] for name in batch.program.having("values") if not (fixed_data and name == "data")]
-    values = np.concatenate([stack.reshape(cases, stack.size // cases) for stack in operands], axis=1)
-    marks = _number_marks(values, dtype) if values.size and dtype.kind != "bool" else {}
+    each = [_number_marks(values, dtype) for values in _in_pieces(operands, cases) if dtype.kind != "bool"]
+    marks = reduce(merged, each) if each else {}
+    if len(each) > 1:
+        marks["all_negative"] = np.all([one["all_negative"] for one in each], axis=0)
     if batch.cotangent is not None and batch.cotangent.size:
         cotangent = batch.cotangent.reshape(cases, -1)
         marks["nonuniform_cotangent"] = any_by_case(cotangent != cotangent[:, :1])
-        marks["full_width_cotangent"] = any_by_case(_extra_bits(_parts(cotangent, dtype), dtype))
+        wide = (any_by_case(_extra_bits(_parts(one, dtype), dtype)) for one in _in_pieces([cotangent], cases))
+        marks["full_width_cotangent"] = reduce(np.logical_or, wide)
     return marks
+
+
+def _in_pieces(stacks: list[Array], cases: int) -> list[Array]:
+    """All their values, with a row for each case: in one piece, or in many small ones."""
+    rows = [stack.reshape(cases, -1) for stack in stacks if stack.size]
+    if sum(one.size for one in rows) < LEAST_SPLIT:
+        return rows if len(rows) < 2 else [np.concatenate(rows, axis=1)]
+    return [one[:, start : start + PART_ELEMENTS] for one in rows for start in range(0, one.shape[1], PART_ELEMENTS)]
 
 
 def _number_marks(values: Array, dtype: DType) -> Marks:
     parts = _parts(values, dtype) if dtype.inexact else values
-    least, most = parts.min(axis=1), parts.max(axis=1)
+    least, most = np.minimum.reduce(parts, 1), np.maximum.reduce(parts, 1)
     marks = {"negative_value": least < 0, "all_negative": most < 0}
     if not parts.all():
         marks["zero"] = any_by_case(values == 0)
@@ -279,5 +310,5 @@ def reduction_marks(flow: Flow) -> Marks:
 
 
 def any_by_case(marks: Array) -> Array:
-    rows: Array = np.logical_or.reduce(marks.reshape(len(marks), marks.size // len(marks)), axis=1)
+    rows: Array = np.logical_or.reduce(marks, _OF_A_CASE[: marks.ndim - 1])
     return rows

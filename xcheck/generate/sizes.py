@@ -131,6 +131,8 @@ class NamedShapes:
 
     def fit(self, shapes: Mapping[str, Shape]) -> bool:
         """Whether some sizes give these shapes."""
+        if not self.shapes:
+            return True
         if any(len(shapes[operand]) != len(shape) for operand, shape in self.shapes.items()):
             return False
         pairs = [pair for name, shape in self.shapes.items() for pair in zip(shape, shapes[name], strict=True)]

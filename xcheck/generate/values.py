@@ -80,7 +80,12 @@ def _numbers(shape: Shape, dtype: DType, steps: int, wide: bool, sign: int, rng:
     draws *= steps * (sign or 2)
     if not sign:
         draws -= steps
-    values = np.copysign(np.abs(draws) + 1 if wide else np.floor(np.abs(draws)) % steps + 1, draws)
+    values = np.abs(draws)
+    if not wide:
+        np.floor(values, out=values)
+        values[values == steps] = 0  # from a draw of 0, which is to give the plainest value
+    values += 1
+    np.copysign(values, draws, out=values)
     if dtype.inexact:
         values *= _STEP
     return np.asarray(values.view(np.complex128) if complex_parts else values, dtype.numpy)

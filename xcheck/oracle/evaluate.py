@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from xcheck.errors import UsageError
 from xcheck.oracle.derivatives import Linearisation
 from xcheck.oracle.flow import Flow, as_int64, index_components, lower
+from xcheck.oracle.parts import whole_outputs
 from xcheck.oracle.values import is_defined, result
 from xcheck.spec.case import Case
 from xcheck.spec.casefile import array_from_lists
@@ -53,7 +54,8 @@ def answer(case: FormulaCase) -> dict[str, Array]:
         outside = component[(as_int64(component) >= bound) | (as_int64(component) < -bound)]
         if outside.size and (mode == "raise" or (bound == 0 and mode != "fill")):
             raise OutOfBounds(f"index {outside[0]} is out of bounds for an axis of length {bound}")
-    return right_outputs(lower(case.batch))
+    stacks = whole_outputs(case.batch, lambda batch: _right_stacks(lower(batch)))
+    return {name: stack[0, ...] for name, stack in stacks.items()}
 
 
 def check_defined(case: Case) -> None:
@@ -64,8 +66,12 @@ def check_defined(case: Case) -> None:
 
 def right_outputs(flow: Flow) -> dict[str, Array]:
     """For a batch of one case."""
+    return {name: stack[0, ...] for name, stack in _right_stacks(flow).items()}
+
+
+def _right_stacks(flow: Flow) -> dict[str, Array]:
     stacks = {"out": result(flow)}
     if flow.batch.cotangent is not None:
         gradients = Linearisation(flow.differentiated or flow, None).gradients()
         stacks |= {name: gradients[name] for name in flow.batch.wrt}
-    return {name: stack[0, ...] for name, stack in stacks.items()}
+    return stacks

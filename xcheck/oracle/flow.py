@@ -169,6 +169,14 @@ def as_int64(indices: Array) -> Array:
     return indices.astype(np.int64, copy=False)
 
 
+def plain_addresses(batch: FormulaBatch) -> Array | None:
+    """The flat address in the data of all that is moved. None unless every reading would give the same."""
+    components = zip(index_components(batch), batch.geometry.bounds, strict=True)
+    if any(one.min() < 0 or one.max() >= bound for one, bound in components):
+        return None
+    return _addresses(batch, MODE_READINGS["raise"])[0]
+
+
 def _addresses(batch: FormulaBatch, reading: Reading) -> tuple[Array, Array | None, Array | None, complex]:
     """For everything moved: its flat address in the stack of data, whether it is lost, whether it is outside."""
     geometry = batch.geometry

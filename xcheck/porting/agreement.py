@@ -9,12 +9,14 @@ import numpy as np
 from xcheck.derived.any_case import features_of, flow_of, op_name
 from xcheck.oracle.comparison import equal
 from xcheck.oracle.derivatives import compare_derivative
+from xcheck.oracle.parts import passes_in_parts
 from xcheck.oracle.values import compare_result
 from xcheck.porting.changes import OPTIONS
 from xcheck.porting.target import Attempt
 from xcheck.spec.case import Case
 from xcheck.spec.casefile import Operand, store_operand
 from xcheck.spec.dtypes import DTYPE_OF, Array
+from xcheck.spec.formula_case import FormulaBatch, FormulaCase
 from xcheck.spec.ops import DEFAULTS
 
 # From the worst to the best.
@@ -98,7 +100,7 @@ def _differences(case: Case, actual: Outputs, expected: Outputs, source: str) ->
         if layout := layout_difference(output_words(name), actual[name], expected[name], source):
             return [layout]
     unequal = {name: marks for name in both if (marks := ~equal(actual[name], expected[name])).any()}
-    if not unequal:
+    if not unequal or _agree_in_parts(case, actual, expected):
         return []
     if "out" in unequal:
         wrong = [compare_result(flow_of(case), outputs["out"][None]) for outputs in (actual, expected)]
@@ -112,6 +114,17 @@ def _differences(case: Case, actual: Outputs, expected: Outputs, source: str) ->
     if unequal.keys() == {"out"}:
         return []
     return _gradient_differences(case, unequal, actual, expected, source)
+
+
+def _agree_in_parts(case: Case, actual: Outputs, expected: Outputs) -> bool:
+    sides = {"actual": actual, "expected": expected}
+
+    def agree(part: FormulaBatch, stacks: Outputs) -> bool:
+        own, theirs = ({name: stacks[f"{side}/{name}"][0] for name in actual} for side in sides)
+        return not _differences(part.case(0), own, theirs, source="")
+
+    stacks = {f"{side}/{name}": array[None] for side, outputs in sides.items() for name, array in outputs.items()}
+    return isinstance(case, FormulaCase) and passes_in_parts(case.batch, stacks, agree)
 
 
 def _gradient_differences(case: Case, unequal: Outputs, actual: Outputs, expected: Outputs, source: str) -> list[str]:
@@ -171,6 +184,8 @@ def warnings_for(case: Case) -> list[str]:
 
 def _has_rival_writers(case: Case) -> bool:
     """One update that is broadcast may be written twice without harm."""
+    if isinstance(case, FormulaCase) and case.shapes.get("updates") in (None, case.geometry.moved_shape):
+        return case.updates is not None and case.reduce == "assign"
     flow = flow_of(case)
     if flow.reduce != "assign":
         return False

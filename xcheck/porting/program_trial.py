@@ -19,7 +19,7 @@ def right_outputs(case: Case) -> Outputs:
 
 
 def program_agreement(target: PortTarget, case: Case, backend: str, source: str) -> Agreement:
-    attempts, expected = target.attempts(case), right_outputs(case)
+    attempts, expected = list(target.attempts(case)), right_outputs(case)
     if not attempts:
         return Agreement(backend=backend, word="no API", details=[_why_not(target, case)])
     details = []

@@ -73,11 +73,11 @@ class PortTarget:
         fitting = self._nearest(case, runners)
         return self._run(min(fitting, key=lambda fit: _distance(fit, case, api)), case) if fitting else None
 
-    def attempts(self, case: Case) -> list[Attempt]:
+    def attempts(self, case: Case) -> Iterator[Attempt]:
         """Make the call with each API that needs the least restating. Other overloads of an API stand back."""
         fitting = self._nearest(case, self.runners)
         names = {fit.runner.unit.api.name for fit in fitting}
-        return [self._run(fit, case) for fit in fitting if fit.runner.unit.api.like not in names]
+        return (self._run(fit, case) for fit in fitting if fit.runner.unit.api.like not in names)
 
     def stand_in_for(self, case: Case) -> Attempt | None:
         """If no API can make the call: the one that makes it with the least change, which `how` then names."""

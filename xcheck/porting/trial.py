@@ -68,7 +68,8 @@ def try_case(path: Path, selection: Selection, emit: Listener) -> CaseTrial:
     verdicts = []
     for units in _by_target(selection, emit):
         with closing(PortTarget(units)) as target:
-            verdicts += [_verdict(one, target, case, expected, _SPEC) for one in target.attempts(case) or (None,)]
+            own = [_verdict(one, target, case, expected, _SPEC) for one in target.attempts(case)]
+            verdicts += own or [_verdict(None, target, case, expected, _SPEC)]
     return CaseTrial(
         case=_outline(case),
         expected={name: shown(array) for name, array in (expected or {}).items()},

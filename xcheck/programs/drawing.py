@@ -58,6 +58,7 @@ class Wish:
     gradient: bool = False
     dynamic: bool = False
     large: bool = False
+    allows_in_place: bool = True
 
 
 def draw_program(wish: Wish, rng: Rng) -> Sketch | None:
@@ -107,8 +108,9 @@ class _Builder:
     def next_move(self, in_place: bool) -> Callable[[str], object]:
         """A write is likely to be followed by another to the same array, which a compiler may fuse with it."""
         rng, has_written = self.rng, any(kind_of(step).in_place for step in self.steps)
-        in_place = in_place != rng.chance(_MIXING_RATE) or not self.can("index_put")
-        can_write = self.can("index_put") or self.can("assign", "array")
+        allowed = self.wish.allows_in_place
+        in_place = allowed and (in_place != rng.chance(_MIXING_RATE) or not self.can("index_put"))
+        can_write = self.can("index_put") or (allowed and self.can("assign", "array"))
         moves: dict[Callable[[str], object], float] = {self.indexed_read: 2, self.helper: 2.5, self.masked: 0.7}
         moves[partial(self.indexed_write, in_place=in_place)] = (5 if has_written else 10) * can_write
         moves[self.overwrite] = (10 if has_written else 2) if in_place else 0

@@ -7,7 +7,7 @@ from xcheck.search.throttle import SizeThrottle
 from xcheck.spec.conditions import Condition
 from xcheck.spec.dtypes import Shape
 from xcheck.spec.rng import Rng
-from xcheck.spec.vocabulary import CATEGORICAL, REDUCTIONS, STEPS, with_kinds
+from xcheck.spec.vocabulary import CATEGORICAL, REDUCTIONS, STEPS, Features, with_kinds
 from xcheck.subject.protocol import Draw
 
 # Inputs that are refused are tried with a chance of _FIRST_TRIES / (1 + refusals) ** _DECAY. The figures are
@@ -33,6 +33,9 @@ class Steering:
 
     def affords(self, shapes: Iterable[Shape]) -> bool:
         return self.throttle.affords(shapes)
+
+    def expects_refusal(self, features: Features) -> bool:
+        return any(condition.holds(features) for condition in self._refusals)
 
     def refused(self, draw: Draw, phase: str) -> Condition:
         """Take note of an acceptable error. Returns what was refused."""

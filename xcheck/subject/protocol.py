@@ -49,6 +49,9 @@ class Guidance(Protocol):
     def affords(self, shapes: Iterable[Shape]) -> bool:
         """Whether there is time for a case with operands of these shapes."""
 
+    def expects_refusal(self, features: Features) -> bool:
+        """Whether such cases have been refused before, so that a few tell as much as many."""
+
 
 class CaseStream(Protocol):
     def __iter__(self) -> Iterator[Draw]:

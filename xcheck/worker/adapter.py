@@ -74,6 +74,7 @@ class Adapter:
     compiled: Callable[..., Function] = _hook("function")
     converted: Callable[..., Function] = _hook("function")
     vmap: Callable[[Function, tuple[int | None, ...]], Function] = _hook("function", "axes")
+    looped: Callable[[Function], Function] = _hook("function")
     prepare_compiler: Callable[[], None] = _hook(default=_nothing)
     set_threads: Callable[[int], None] = _hook("count", default=_nothing)
     after_fork: Callable[[], None] = _hook(default=_nothing)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import time
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from .adapter import Adapter, Function, Tensor
 from .functions import ENTRY, operands_of, source_of
 from .messages import ANY_RESULTS, OPERANDS_FAILED, REJECTED, SKIPPED, Call, Error, Group, RunRequest, Target, in_pack
-from .operands import Convert, Operands, as_view, tensor_of
-from .wire import contents_of, unpack
+from .operands import STACKED_VIEWS, Convert, Operands, StackedOperands, as_view, tensor_of
+from .wire import sendable, unpack
 
 _MAX_ERROR_LENGTH = 1500
 _REPEAT_SECONDS = 0.4  # of CPU time
+_FEWEST_LOOPED = 3  # cases
 POISON = np.broadcast_to(np.float32(-1234.5), 2**18)  # 1 MiB, which allocators still serve from their small blocks
 
 
@@ -37,7 +38,7 @@ class StrayWrite(Exception):
 class _Outcome(NamedTuple):
     """Of one case."""
 
-    layouts: tuple[tuple[str, Any, tuple[int, ...]], ...]  # each output's name, dtype and shape
+    layouts: tuple[tuple[str, str, tuple[int, ...]], ...]  # each output's name, dtype and shape
     contents: list[bytes]
     error: Error | None
     mutated: tuple[str, ...]
@@ -55,6 +56,9 @@ class Session:
         keywords = target["keywords"]
         self.keywords = list(inspect.signature(self.function).parameters) if keywords is None else keywords
         self.is_direct = self.mode == "eager" and "converted" not in adapter.hooks
+        # A user's function may reuse its result's memory, or keep state between its two passes.
+        is_shipped = keywords is None
+        self.can_loop = "looped" in adapter.hooks and is_shipped and self.is_direct and self.device == "cpu"
         self.has_lost_device = False
         self._transformed: dict[str, Function] = {}
 
@@ -123,6 +127,32 @@ class Session:
         return tracked
 
     def run(self, request: RunRequest) -> list[Group]:
+        if not self._suits_loop(request):
+            return self._one_by_one(request)
+        if not (whole := self._looped(request))["error"]:
+            return [whole]
+        groups = self._one_by_one(request)
+        # An error that only the loop raises, and raises each time, is the loop's. One that comes and goes is the API's.
+        is_gone = not any(group["error"] or group["mutated"] for group in groups)
+        return [whole] if is_gone and not self._looped(request)["error"] else groups
+
+    def _suits_loop(self, request: RunRequest) -> bool:
+        call = request["call"]
+        return (
+            self.can_loop
+            and request["cases"] >= _FEWEST_LOOPED
+            and not (call["source"] or call["spread"] or self.targets(call))
+            and all(isinstance(one, str) for one in call["arguments"])
+            and all(view in STACKED_VIEWS for view in call["views"].values())
+        )
+
+    def _looped(self, request: RunRequest) -> Group:
+        """The API is still called for each case, but each conversion and each pass of autograd is made once."""
+        outcome = _Run(self, request, is_looped=True).case(0, watch_operands=False)
+        outputs = {name: (*layout, one) for (name, *layout), one in zip(outcome.layouts, outcome.contents)}
+        return Group(rows=list(range(request["cases"])), outputs=cast(Any, outputs), error=outcome.error, mutated=())
+
+    def _one_by_one(self, request: RunRequest) -> list[Group]:
         alike: dict[object, list[tuple[int, _Outcome]]] = {}
         skipped: list[int] = []
         deadline = time.monotonic() + request["seconds"]
@@ -159,7 +189,7 @@ def _stacked(alike: list[tuple[int, _Outcome]]) -> Group:
     first = alike[0][1]
     columns = zip(*(outcome.contents for _, outcome in alike))
     outputs = {
-        name: (dtype if isinstance(dtype, str) else dtype.name, (len(alike), *shape), _joined(column))
+        name: (dtype, (len(alike), *shape), sendable(b"".join(column)))
         for (name, dtype, shape), column in zip(first.layouts, columns)
     }
     return Group(rows=[row for row, _ in alike], outputs=outputs, error=first.error, mutated=first.mutated)
@@ -170,29 +200,34 @@ def _differ(before: NDArray[Any], after: NDArray[Any]) -> bool:
     return after.tobytes() != before.tobytes() and not np.array_equal(after, before, equal_nan=True)
 
 
-def _joined(column: Sequence[bytes]) -> Any:
-    return contents_of(np.frombuffer(b"".join(column), np.uint8))
+@cache
+def _name_of(dtype: np.dtype[Any]) -> str:
+    return dtype.name  # NumPy works this out in Python, each time
 
 
 class _Run:
     """The cases of one request. An output is named `pass/result`, or `pass/operand` if it is a gradient."""
 
-    def __init__(self, session: Session, request: RunRequest) -> None:
+    def __init__(self, session: Session, request: RunRequest, is_looped: bool = False) -> None:
+        """If `is_looped`, there is one case, whose operands are the stacks."""
         self.session, self.adapter = session, session.adapter
         self.call, self.derivative = request["call"], request["derivative"]
         self.targets = session.targets(self.call)
-        self.memory = Operands(self.adapter, session.device, session.mode, self.call, self.targets, request["bands"])
+        kind = StackedOperands if is_looped else Operands
+        self.memory = kind(self.adapter, session.device, session.mode, self.call, self.targets, request["bands"])
         self.operands = []
         for name, packed in request["operands"].items():
             dtype, stack = packed[0], unpack(packed)
             if request["widened"] and stack.dtype.kind == "f":
                 dtype, stack = "float64", stack.astype(np.float64, copy=False)
-            self.operands.append((name, stack, self.memory.builder(name, dtype)))
+            self.operands.append((name, stack[None] if is_looped else stack, self.memory.builder(name, dtype)))
         function, item = session.bound(self.call), self.call["item"]
         self.function: Function = function if item is None else lambda *arguments: function(*arguments)[item]
+        if is_looped:
+            self.function = self.adapter.looped(self.function)
         self.results = [f"forward/{name}" for name in self.call["results"]]
         self.phase = OPERANDS_FAILED  # what an exception is put down to
-        self.layouts: list[tuple[str, Any, tuple[int, ...]]] = []
+        self.layouts: list[tuple[str, str, tuple[int, ...]]] = []
         self.contents: list[bytes] = []
 
     def outcomes(self, cases: int, repeats: int) -> Iterator[tuple[int, _Outcome, bool]]:
@@ -308,7 +343,7 @@ class _Run:
         if array.dtype.kind not in "biufc":
             raise MissingOutput(f"the result is not an array of numbers: {tensor!r:.60}")
         narrow = "bfloat16" if self.adapter.is_bfloat16(tensor) else self.adapter.float8_dtype(tensor)
-        self.layouts.append((name, narrow or array.dtype, array.shape))
+        self.layouts.append((name, narrow or _name_of(array.dtype), array.shape))
         self.contents.append(array.tobytes())
 
     def require_device(self, tensor: Tensor) -> None:

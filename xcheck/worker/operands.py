@@ -6,15 +6,18 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from .adapter import Adapter, Tensor
-from .memory import Guarded, Spread, planted_rows
+from .memory import Guarded, Spread, planted_rows, poison
 from .messages import Call
-from .views import VIEWS
+from .views import VIEWS, strided
 from .wire import NARROW
 
 Convert = Callable[[NDArray[Any]], Tensor]
+STACKED_VIEWS = ("transposed", "strided", "offset")  # those that the rows of one tensor can be
+_BAND_OF_A_ROW = 64  # elements
 
 
 def tensor_of(adapter: Adapter, device: str, dtype: str, array: NDArray[Any]) -> Tensor:
@@ -87,3 +90,31 @@ class Operands:
                 self.memory = {}
                 return name
         return None
+
+
+class StackedOperands(Operands):
+    """Each is one tensor for all the cases of a request, with a guard band between its rows."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.blocks: dict[str, tuple[Tensor, bytes]] = {}
+
+    def builder(self, name: str, dtype: str) -> Convert:
+        place, view = partial(self._placed, name, dtype), self.call["views"].get(name)
+        if view == "transposed":
+            return lambda stack: place(stack.swapaxes(1, -1)).swapaxes(1, -1)
+        return partial(strided, tensor=place) if view == "strided" else place
+
+    def _placed(self, name: str, dtype: str, stack: NDArray[Any]) -> Tensor:
+        cases, size = len(stack), stack.size // len(stack)
+        block = np.empty((cases + 1, _BAND_OF_A_ROW + size), stack.dtype)
+        block[:, :_BAND_OF_A_ROW] = poison(stack.dtype, False)[:_BAND_OF_A_ROW]
+        block[:-1, _BAND_OF_A_ROW:], block[-1, _BAND_OF_A_ROW:] = stack.reshape(cases, size), 0
+        tensor = tensor_of(self.adapter, self.device, dtype, block)
+        self.blocks[name] = tensor, self.read(tensor).tobytes()
+        return tensor[:-1, _BAND_OF_A_ROW:].reshape(stack.shape)
+
+    def overrun(self) -> str | None:
+        """A write to an operand counts too."""
+        changed = (name for name, (tensor, before) in self.blocks.items() if self.read(tensor).tobytes() != before)
+        return next(changed, None)

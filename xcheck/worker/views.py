@@ -28,7 +28,7 @@ def expanded(array: Any, tensor: Any, rearrange: Any) -> Any:
     base = array
     for axis in range(array.ndim):
         first = base[(slice(None),) * axis + (slice(1),)]
-        if np.broadcast_to(first, base.shape).tobytes() == base.tobytes():
+        if first.repeat(base.shape[axis], axis).tobytes() == base.tobytes():
             base = first
     return rearrange(tensor(base.copy()), array.shape)
 

@@ -58,6 +58,11 @@ def contents_of(array: NDArray[Any]) -> Any:
     return pickle.PickleBuffer(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
 
 
+def sendable(contents: bytes) -> Any:
+    """Pickling would copy them."""
+    return contents if len(contents) < _LEAST_BYTES_APART else pickle.PickleBuffer(contents)
+
+
 def unpack(packed: Packed) -> NDArray[Any]:
     dtype, shape, contents = packed
     return np.frombuffer(contents, "float32" if dtype in NARROW else dtype).reshape(shape)

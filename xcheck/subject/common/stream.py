@@ -28,6 +28,7 @@ _BLOCKS = ((65, 1025), (17, 4097), (1025, 80), (257, 257))
 _NOT_A_MATRIX = with_kinds(["rank>=3", "index_rank>=2", "scalar_index", "leading_axes", "deep_tuple", "batch_dims"])
 _BATCHES_PER_BLOCK = 12
 _PLAIN_ATTEMPTS = 3
+_CASES_TO_REFUSE = 3
 _INVALID_PER_ROUND = 48
 # How many valid signatures come to an invalid one in the first round, and how many cases in later ones.
 _VALID_PER_INVALID, _VALID_PER_LATER_INVALID = 5, 200
@@ -165,8 +166,10 @@ class RecipeStream(ABC):
         if batch is None:
             return None
         features = self._measure(batch)
-        rulings = {}
-        for one in dict.fromkeys(features):
+        distinct = dict.fromkeys(features)
+        of_any = frozenset[str]().union(*distinct)
+        rulings, closed = {}, [condition for condition in closed if condition.holds(of_any)]
+        for one in distinct:
             ruling = self.contract.rule_on(one)
             sized = is_of_size(one, self.size)
             if sized and ruling.status != "not_run" and not any(condition.holds(one) for condition in closed):
@@ -180,11 +183,13 @@ class RecipeStream(ABC):
         rows = [row for row, one in enumerate(features) if one in chosen]
         return Draw(batch, features, ruling).select(rows)
 
-    def _wanted_cases(self) -> int:
+    def _wanted_cases(self, recipe: Recipe) -> int:
         """For the next random batch."""
         pace = self.contract.pace
         doublings = self._batches // max(_BATCHES_PER_DOUBLING, _SHAPES_PER_DOUBLING * pace.batches_per_shape)
-        return min(pace.max_cases_per_batch, pace.min_cases_per_batch << min(doublings, 12))
+        cases = min(pace.max_cases_per_batch, pace.min_cases_per_batch << min(doublings, 12))
+        fewest = max(pace.min_cases_per_batch, _CASES_TO_REFUSE)
+        return fewest if cases > fewest and self.guidance.expects_refusal(recipe.intended) else cases
 
     def _most_cases(self, shapes: Iterable[Shape], recipe: Recipe) -> int:
         sizes = list(map(prod, shapes))

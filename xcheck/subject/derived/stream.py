@@ -53,7 +53,7 @@ class DerivedStream(RecipeStream):
             if recipe is None:
                 continue
             is_single = not recipe.on.isdisjoint((f"size>={LARGE}", "empty", "outside_index"))
-            cases = 1 if is_single else max(least, self._wanted_cases())
+            cases = 1 if is_single else max(least, self._wanted_cases(recipe))
             batch = draw_batch(self.op, self.domain, recipe, cases, self.rng)
             if batch is not None and self._is_affordable(batch) and (draw := self._ruled(batch, closed)):
                 self._fruitless = 0

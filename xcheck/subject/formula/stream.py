@@ -98,7 +98,7 @@ class FormulaStream(RecipeStream):
                     content, closed = self._next_recipe(recipe, kept) if batch_number else (recipe, closed)
                     if content is None:
                         continue
-                    cases = min(self._wanted_cases(), self._most_cases(shapes.of_operands, content))
+                    cases = min(self._wanted_cases(content), self._most_cases(shapes.of_operands, content))
                     if draw := self._ruled(fill(self.space, shapes, content, cases, self.rng), closed):
                         self._fruitless = 0
                         self._batches += 1

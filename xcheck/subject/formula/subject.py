@@ -11,15 +11,17 @@ from xcheck.generate.adapt import adapted
 from xcheck.generate.features import measure
 from xcheck.generate.space import Space
 from xcheck.oracle.flow import Flow, lower
+from xcheck.oracle.parts import passes_in_parts, whole_outputs
 from xcheck.spec.case import Batch, Case
 from xcheck.spec.casefile import StoredCase
-from xcheck.spec.dtypes import Shape
+from xcheck.spec.dtypes import Array, Shape
 from xcheck.spec.formula_case import FormulaBatch, FormulaCase, load_case
 from xcheck.spec.geometry import TUPLE_AXIS
 from xcheck.spec.probe import Probe
 from xcheck.spec.rng import Rng
 from xcheck.spec.vocabulary import Features, Size
 from xcheck.subject.common.subject import OracleSubject
+from xcheck.subject.failure import Failure
 from xcheck.subject.formula.neighbours import FormulaNeighbours
 from xcheck.subject.formula.stream import FormulaStream
 from xcheck.subject.protocol import Guidance, Implementation, Simplifier, Subject, Variation
@@ -75,6 +77,15 @@ class FormulaSubject(OracleSubject):
 
     def lower(self, batch: Batch, ruling: Ruling) -> Flow:
         return lower(cast(FormulaBatch, batch), ruling.reading)
+
+    def expected(self, batch: Batch, ruling: Ruling) -> Array:
+        whole = super().expected
+        return whole_outputs(cast(FormulaBatch, batch), lambda part: {"out": whole(part, ruling)})["out"]
+
+    def compare(self, batch: Batch, outputs: dict[str, Array], ruling: Ruling) -> list[Failure]:
+        whole = super().compare
+        passes = passes_in_parts(cast(FormulaBatch, batch), outputs, lambda part, own: not whole(part, own, ruling))
+        return [] if passes else whole(batch, outputs, ruling)
 
     def out_shape(self, batch: Batch) -> Shape | None:
         own = cast(FormulaBatch, batch)

@@ -35,6 +35,9 @@ class _InnerGuidance:
     def affords(self, shapes: Iterable[Shape]) -> bool:
         return self.outer.affords(shapes)
 
+    def expects_refusal(self, features: Features) -> bool:
+        return self.outer.expects_refusal(features)
+
 
 class MappedStream:
     def __init__(self, subject: Subject, ruled: Ruler, size: Size, rng: Rng, guidance: Guidance) -> None:

@@ -19,7 +19,7 @@ from xcheck.spec.case import Batch
 from xcheck.spec.conditions import Condition
 from xcheck.spec.dtypes import DTYPES
 from xcheck.spec.rng import Rng
-from xcheck.spec.vocabulary import Features, Size, is_of_size
+from xcheck.spec.vocabulary import Features, Size, is_of_size, with_implied
 from xcheck.subject.common.stream import MOST_FRUITLESS_RECIPES
 from xcheck.subject.protocol import Draw, Guidance
 
@@ -73,7 +73,8 @@ class ProgramStream:
         weights = {name: one for name, one in self.contract.domain.dtypes.items() if DTYPES[name].inexact >= gradient}
         dtypes = *self.rng.choices(list(weights), list(weights.values())), *weights
         large = self.size == "large" or (self.size == "all" and self.rng.chance(_LARGE_RATE))
-        return Wish(plan, dtypes, self.language.templates, gradient, dynamic, large)
+        in_place = self.contract.expresses(with_implied(["in_place", *["backward"] * gradient]))
+        return Wish(plan, dtypes, self.language.templates, gradient, dynamic, large, in_place)
 
     def _batches(self, sketch: Sketch, gradient: bool) -> list[Draw]:
         program, closed = sketch.program, self.guidance.closed()

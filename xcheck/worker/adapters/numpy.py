@@ -33,6 +33,10 @@ def copy(tensor: Any) -> Any:
     return tensor.copy()
 
 
+def looped(function: Any) -> Any:
+    return lambda *stacks: np.stack([function(*(one[row, ...] for one in stacks)) for row in range(len(stacks[0]))])
+
+
 def along(data: Any, indices: Any, axis: int) -> Any:
     return (slice(None),) * range(data.ndim)[axis] + (indices,)
 

@@ -112,6 +112,10 @@ def vmap(function: Any, axes: tuple[int | None, ...]) -> Any:
     return torch.vmap(function, axes)
 
 
+def looped(function: Any) -> Any:
+    return lambda *stacks: torch.stack(list(map(function, *map(torch.unbind, stacks))))
+
+
 def vjp(function: Any, *operands: Any) -> Any:
     primals = [operand.detach().requires_grad_() for operand in operands]  # the operands stay untracked
     out = function(*primals)
