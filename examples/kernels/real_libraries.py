@@ -44,5 +44,6 @@ def test_segment():
         return tuple(torch.stack([reduce(one, 0) for one in groups]) for reduce in (torch.sum, torch.mean, torch.amax))
 
     operands = {"rows": Values("items dim"), "offsets": Offsets("bags+1", into="items")}
-    with pytest.raises(xcheck.Mismatch, match="float16"):  # it adds up in half precision, where torch.sum does not
-        xcheck.check(kernel, reference=plain, framework="torch", operands=operands, without=["empty"], seconds=8)
+    options = {"where": {"dtype": "bfloat16"}, "without": ["empty"], "cases": 100}
+    with pytest.raises(xcheck.Mismatch, match="wrong value"):  # it adds up in bfloat16, where torch.sum does not
+        xcheck.check(kernel, reference=plain, framework="torch", operands=operands, **options)

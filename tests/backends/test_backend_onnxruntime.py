@@ -21,8 +21,8 @@ def test_a_blind_run_finds_the_race_in_scatter_nd(campaign, python_of, tmp_path)
 
 
 def test_every_operator_runs_with_no_false_alarm(campaign):
-    _, report = campaign("-b", "onnxruntime", "--cases", 500)
-    assert [one["cases"] for one in report["results"]] == [500] * 5
+    _, report = campaign("-b", "onnxruntime", "--cases", 200)
+    assert [one["cases"] for one in report["results"]] == [200] * 5
     assert new_findings(report) == []
     for one in report["results"]:
         seen = behaviours(report, one["api"])

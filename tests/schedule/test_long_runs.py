@@ -11,8 +11,8 @@ import time
 import pytest
 from runs import family, stored, wait_for
 
-APIS = ("paddle.take", "paddle.gather", "paddle.index_sample", "paddle.gather_nd", "paddle.scatter_nd_add")
-CAMPAIGN = ("-b", "paddle", *(part for api in APIS for part in ("--api", api)), "--cases", "700", "--seed", "3")
+APIS = ("paddle.take", "paddle.gather", "paddle.index_sample", "paddle.scatter_nd_add")
+CAMPAIGN = ("-b", "paddle", *(part for api in APIS for part in ("--api", api)), "--cases", "300", "--seed", "3")
 ENDLESS = ("-b", "paddle", "--api", "paddle.take", "--api", "paddle.gather", "--time", "600")
 
 

@@ -210,7 +210,7 @@ def refusing(refused):
 )
 def test_too_little_evidence_is_no_pass(options, cause):
     with pytest.raises(xcheck.UsageError, match=cause):
-        xcheck.check(take, "take", **options, **FEW)
+        xcheck.check(take, "take", **options, cases=30)
 
 
 def test_a_short_check_reaches_each_dtype_that_it_was_asked_for():

@@ -83,6 +83,7 @@ class Runner:
 
     def restart_worker(self) -> None:
         self.worker.retire()
+        self._history, self._history_elements = [], 0
 
     def warm_up(self, batch: Batch) -> None:
         """Make a first call, and let the fork server import the libraries that it needed."""

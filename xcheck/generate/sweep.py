@@ -58,7 +58,7 @@ def _aims(*choices: Iterable[str], **options: Any) -> Iterator[_Aim]:
     return (_Aim(frozenset(" ".join(items).split()), **options) for items in product(*choices))
 
 
-def sweep(space: Space, size: Size, rng: Rng) -> list[Recipe]:
+def sweep(space: Space, size: Size, rng: Rng) -> Iterator[Recipe]:
     def each(category: str) -> list[str]:
         return [f"{category}={value}" for value in space.categories.get(category, [])] or [""]
 
@@ -88,9 +88,9 @@ def sweep(space: Space, size: Size, rng: Rng) -> list[Recipe]:
     for name, crowds in _CROWDS.items():
         crowded = [f"reduce=mean dtype={name} contention all_equal_index rank=1"]
         groups += [_aims(crowded, each("include_self"), backward, crowd=crowd) for crowd in crowds]
-    recipes = [recipe for aim in chain(*groups) if (recipe := _recipe(aim, space, size, rng))]
-    rng.shuffle(recipes)
-    return recipes
+    aims = list(chain(*groups))
+    rng.shuffle(aims)
+    return (recipe for aim in aims if (recipe := _recipe(aim, space, size, rng)))
 
 
 def _recipe(aim: _Aim, space: Space, size: Size, rng: Rng) -> Recipe | None:

@@ -36,6 +36,13 @@ class Counted:
 
 
 @dataclass(frozen=True)
+class Paused:
+    """A unit has had the first round of its search, and now lets the others have theirs."""
+
+    unit: str
+
+
+@dataclass(frozen=True)
 class Sighted:
     """A wrong answer that is about to be shrunk, where that takes many compiles."""
 
@@ -59,5 +66,5 @@ class Agreed:
     api: str
 
 
-Event: TypeAlias = Installing | Named | Planned | Counted | Sighted | Found | Agreed
+Event: TypeAlias = Installing | Named | Planned | Counted | Paused | Sighted | Found | Agreed
 Listener: TypeAlias = Callable[[Event], None]

@@ -1,5 +1,6 @@
 """Trying the minimal cases of findings on the other backends, to tell a maintainer who gets them right."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +17,11 @@ class CrossCheckJob:
     unit: Unit
     cases: list[tuple[str, StoredCase]]
 
-    def run(self, emit: Listener) -> None:
+    def rounds(self, emit: Listener) -> Iterable[None]:
+        self._check(emit)
+        return ()
+
+    def _check(self, emit: Listener) -> None:
         with Runner(self.unit) as runner:
             if not self.unit.api.applies(runner.version, self.unit.device):
                 return

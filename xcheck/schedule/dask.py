@@ -9,7 +9,7 @@ from xcheck.backends.dialect import device_kind
 from xcheck.backends.process import checkpoint, close_hosts
 from xcheck.errors import XcheckError
 from xcheck.results.events import Counted, Event, Listener
-from xcheck.schedule.processes import Job
+from xcheck.schedule.processes import Job, run_in_turn
 
 GPU = "GPU"  # the resource that a worker declares with `dask worker --resources GPU=1`
 _CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
@@ -77,7 +77,7 @@ def _run_there(job: Any) -> list[Event]:
     token = checkpoint.set(stop_if_unwanted)
     try:
         backend.install(lambda line: stop_if_unwanted())
-        replace(job, unit=replace(unit, backend=backend)).run(events.append)
+        run_in_turn([replace(job, unit=replace(unit, backend=backend))], events.append)
     except _UnwantedError:
         close_hosts()
         raise

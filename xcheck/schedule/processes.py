@@ -6,8 +6,8 @@ import os
 import signal
 import threading
 import traceback
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -25,7 +25,8 @@ class Job(Protocol):
     @property
     def unit(self) -> Unit: ...
 
-    def run(self, emit: Listener) -> None: ...
+    def rounds(self, emit: Listener) -> Iterable[None]:
+        """Does the work, and yields where other jobs may have their turn. It goes on in the same process."""
 
 
 class Scheduler(Protocol):
@@ -42,6 +43,19 @@ class _Slot:
     pipe: Connection
     started: set[str] = field(default_factory=set)  # the backends that it has imported
     job: Job | None = None
+    paused: deque[Job] = field(default_factory=deque)
+
+
+def run_in_turn(jobs: Sequence[Job], emit: Listener) -> None:
+    """In this process."""
+    begun = [rounds for job in jobs if _pauses(rounds := iter(job.rounds(emit)))]
+    while begun:
+        begun = list(filter(_pauses, begun))
+
+
+def _pauses(rounds: Iterator[None]) -> bool:
+    """Run the next round, and say whether there may be another."""
+    return any(True for _ in rounds)
 
 
 class ProcessPool:
@@ -51,8 +65,7 @@ class ProcessPool:
 
     def run(self, jobs: Sequence[Job], emit: Listener) -> None:
         if not self.slots and min(self.width, len(jobs)) <= 1:
-            for job in jobs:
-                job.run(emit)
+            run_in_turn(jobs, emit)
             return
         waiting = list(jobs)
         attempts: Counter[int] = Counter()
@@ -71,11 +84,12 @@ class ProcessPool:
                     attempts[id(slot.job)] += 1
                     if attempts[id(slot.job)] == _ATTEMPTS:
                         raise XcheckError(f"the process that ran {slot.job.unit.key} keeps dying") from None
-                    waiting.insert(0, slot.job)
+                    waiting[:0] = [slot.job, *slot.paused]
                     continue
                 if isinstance(message, BaseException):
                     raise message
-                if message is None:
+                if isinstance(message, bool):  # the end of a round, and whether the job has another
+                    slot.paused.extend([slot.job] * message)
                     slot.job = None
                 else:
                     emit(message)
@@ -94,12 +108,15 @@ class ProcessPool:
                 signal.pthread_sigmask(signal.SIG_SETMASK, previous)
             theirs.close()
         for slot in self.slots:
-            if slot.job is None and (job := self._next_for(slot, waiting)):
+            if slot.job is not None:
+                continue
+            if job := self._next_for(slot, waiting):
                 waiting[:] = [other for other in waiting if other is not job]
-                slot.job = job
                 slot.started.add(job.unit.backend.label)
+            if job or slot.paused:
+                slot.job = job or slot.paused.popleft()
                 with contextlib.suppress(OSError):  # a dead slot shows when it is read
-                    slot.pipe.send(job)
+                    slot.pipe.send(job)  # None means the one that has been paused longest
 
     def _next_for(self, slot: _Slot, waiting: list[Job]) -> Job | None:
         """Importing a framework takes seconds, so a slot keeps to its own, and joins another only for several jobs."""
@@ -126,12 +143,15 @@ class ProcessPool:
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow_parent, daemon=True).start()
+    paused: deque[tuple[Job, Iterator[None] | None]] = deque()
     with contextlib.suppress(EOFError, OSError):
         while True:
-            job = pipe.recv()
+            job, rounds = (new, None) if (new := pipe.recv()) else paused.popleft()
             try:
-                job.run(pipe.send)
-                pipe.send(None)
+                rounds = rounds or iter(job.rounds(pipe.send))
+                if has_more := _pauses(rounds):
+                    paused.append((job, rounds))
+                pipe.send(has_more)
             except XcheckError as error:
                 pipe.send(error)
             except Exception as error:

@@ -18,7 +18,7 @@ from xcheck.execute.selection import name_device
 from xcheck.execute.unit import Unit
 from xcheck.reproduce.script import reproducer
 from xcheck.results.baseline import Baseline, Entry
-from xcheck.results.events import Counted, Found, Listener, Sighted
+from xcheck.results.events import Counted, Found, Listener, Paused, Sighted
 from xcheck.results.identity import deduplicated
 from xcheck.results.schema import Finding, Result
 from xcheck.search.audit import Audit
@@ -44,6 +44,7 @@ from xcheck.worker.messages import REJECTED
 
 _REPORT_SECONDS = 0.25
 _HUGE_CASES = 8
+_FIRST_ROUND = 1 / 3  # of a default budget. Nearly all bugs show by then.
 _TIME_TO_SHRINK = 2  # seconds that a search's first failure gets, however late it comes
 _MOST_REFUSED_SIGNATURES = 8
 
@@ -70,6 +71,10 @@ class SearchJob:
     def run(self, emit: Listener) -> None:
         with Runner(self.unit) as runner:
             Search(self, runner, emit).run()
+
+    def rounds(self, emit: Listener) -> Iterator[None]:
+        with Runner(self.unit) as runner:
+            yield from Search(self, runner, emit).rounds()
 
 
 def share_of(api: Api) -> float:
@@ -114,6 +119,11 @@ class Search:
         self.set_aside = 0.0  # seconds that do not count against the budget
 
     def run(self) -> None:
+        for _ in self.rounds():
+            pass
+
+    def rounds(self) -> Iterator[None]:
+        """Yields where other units may have their turn."""
         api, result = self.unit.api, self.result
         if self.job.size == "huge" and not self.runner.subject.has_huge_cases:
             result.skipped = "has no huge cases"
@@ -125,7 +135,7 @@ class Search:
                 with self._off_the_clock():
                     self._probe()
                     self._replay()
-                self._search()
+                yield from self._search()
                 self.tally.close()
                 self._retest_entries()
             self.tracker.close(result.cases)
@@ -180,11 +190,12 @@ class Search:
             if (ruling := self.runner.rule_on(case)).status != "not_run":
                 self._check(Draw(case.batch, [self.runner.features_of(case)], ruling))
 
-    def _search(self) -> None:
+    def _search(self) -> Iterator[None]:
         budget, result = self.job.budget, self.result
         usual = _HUGE_CASES * (4 if self.unit.own else 1) if self.job.size == "huge" else self.runner.pace.cases
         default = max(len(HUGE), int(usual * share_of(self.unit.api)))
         cases = default if budget == Budget() else inf if budget.cases is None else budget.cases
+        pause_at = cases * _FIRST_ROUND if self._has_two_rounds() else inf
         fruitless = 0  # batches in a row of which no case could be checked
         for window in windows(self.runner, chain(self._opening(), self.stream), cases) if cases else ():
             draws = _at_most(window, cases - result.cases)
@@ -198,9 +209,30 @@ class Search:
                 fruitless = fruitless + 1 if result.cases == checked else 0
                 result.seconds = time.perf_counter() - self.started
                 self.steering.throttle.note(draw.batch, self._clock, too_slow=self.tracker.slow_cases > slow_cases)
-            if result.cases >= cases or self._is_out_of_time() or self._is_stuck(fruitless) or self.tracker.has_enough:
+            if self._spent >= cases or self._is_out_of_time() or self._is_stuck(fruitless) or self.tracker.has_enough:
                 return
             self._report_progress()
+            if result.cases >= pause_at:
+                pause_at = inf
+                yield from self._pause()
+
+    def _has_two_rounds(self) -> bool:
+        """Not if a new worker must compile again, nor in a run with a budget of its own, which may be resumed."""
+        is_cheap = self.runner.pace.shapes_are_cheap and self.unit.device == "cpu" and self.unit.mode != "compiled"
+        return is_cheap and self.job.budget == Budget() and not self.unit.own
+
+    def _pause(self) -> Iterator[None]:
+        self.runner.restart_worker()
+        self.tally.settle()
+        self.emit(Paused(self.unit.key))
+        start = time.perf_counter()
+        yield
+        self.started += time.perf_counter() - start
+
+    @property
+    def _spent(self) -> int:
+        """Of the cases. One that cannot be converted has cost an export, so a default budget counts it too."""
+        return self.result.cases + sum(self.result.unconverted.values()) * (self.job.budget == Budget())
 
     @property
     def _clock(self) -> float:

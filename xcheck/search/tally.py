@@ -48,7 +48,7 @@ class Tally:
         else:
             self._passed.update(draw.features)
         if len(self._passed) > _MOST_PENDING:
-            self._settle()
+            self.settle()
 
     def refused(self, what: str, cases: int) -> None:
         self.result.refused[what] = self.result.refused.get(what, 0) + cases
@@ -59,14 +59,15 @@ class Tally:
         reasons[reason] = reasons.get(reason, 0) + cases
 
     def close(self) -> None:
-        self._settle()
+        self.settle()
         self.result.passed = self._sample.masks()
         counts = self._features
         self.result.features = {name: counts[name] for name in VOCABULARY if counts[name]}
         excused = CATEGORICAL.difference(*self.subject.choices.values()) | self.subject.impossible_features
         self.result.unreached = [name for name in VOCABULARY if not counts[name] and name not in excused | HUGE]
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
+        """Count the pending sets of features, and let go of them."""
         self._sample.add(self._passed)
         by_count: dict[int, list[Features]] = {}
         for features, count in self._passed.items():

@@ -11,7 +11,7 @@ from xcheck.errors import printable
 from xcheck.report.finding_text import finding_title
 from xcheck.report.terminal.console import plain
 from xcheck.report.text import plural, setting_text
-from xcheck.results.events import Counted, Event, Found, Installing, Named, Planned, Sighted
+from xcheck.results.events import Counted, Event, Found, Installing, Named, Paused, Planned, Sighted
 from xcheck.results.identity import same_cause
 from xcheck.results.schema import Finding
 
@@ -36,6 +36,7 @@ class LiveProgress:
         self.task = self.bar.add_task("starting", total=None)
         self.devices: dict[str, str] = {}
         self.cases: dict[str, int] = {}
+        self.done: dict[str, float] = {}  # the share of each unit
         self.findings: list[Finding] = []
         self.next_line = _SECONDS_TO_FIRST_LINE
 
@@ -61,8 +62,12 @@ class LiveProgress:
             case Counted(unit, result):
                 self.cases[unit] = result.cases
                 description = printable(f"{sum(self.cases.values()):,} cases · {result.api}")
-                self.bar.update(self.task, advance=int(result.complete), description=description)
+                if result.complete:
+                    self.done[unit] = 1
+                self.bar.update(self.task, completed=sum(self.done.values()), description=description)
                 self._log_progress()
+            case Paused(unit):
+                self.done[unit] = 0.5  # the first round has fewer cases, but most of the shrinking
             case Sighted(place, program, output):
                 self._print(f"seen  {setting_text(place)} · {place.api} · wrong {output} · {'; '.join(program)}", "dim")
             case Found(_, finding, _) if not any(same_cause(one, finding) for one in self.findings):
