@@ -13,7 +13,7 @@ demo: $(BIN)/xcheck
 test: $(BIN)/pytest
 	@test -d $(LAVAPIPE) || echo "The WebGPU tests need Vulkan's loader (Debian: libvulkan1) and lavapipe: $(GET_LAVAPIPE)"
 	$(BIN)/python -m compileall -q xcheck  # the tests start hundreds of processes, which may not write bytecode
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(PYTEST_ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(if $(ALL),,-m "not slow") $(PYTEST_ARGS)
 
 # In $(PYTHON) as it is: a GPU machine has its frameworks already, and may have no network.
 test-gpu:

@@ -1,6 +1,9 @@
+import pytest
 from backend_reports import assert_reproduces, behaviours, finding_with, new_findings
 
 from xcheck.backends.loading import load_dialect
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_blind_run_finds_that_take_cuts_an_index_to_32_bits(campaign, python_of):

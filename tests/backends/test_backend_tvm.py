@@ -1,10 +1,13 @@
+import pytest
 from backend_reports import assert_reproduces, behaviours, finding_with, new_findings
+
+pytestmark = pytest.mark.slow
 
 TAKE, SCATTER_ELEMENTS = "tvm.relax.op.take", "tvm.relax.op.scatter_elements"
 
 
 def test_a_blind_run_finds_the_gradient_of_take_wrong_on_a_negative_axis(campaign, python_of):
-    folder, report = campaign("-b", "tvm", "--api", TAKE, "--cases", 250)
+    folder, report = campaign("-b", "tvm", "--api", TAKE, "--cases", 500)
     assert new_findings(report) == []
     assert_reproduces(python_of("tvm"), folder, finding_with(report, TAKE, "negative_axis", phase="backward"))
 

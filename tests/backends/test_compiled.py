@@ -6,6 +6,8 @@ import pytest
 
 from xcheck.backends.loading import ADAPTERS
 
+pytestmark = pytest.mark.slow
+
 # A function that returns its operand only while it is being compiled, and how each framework may refuse to compile.
 TORCH = """
 import torch

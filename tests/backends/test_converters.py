@@ -5,6 +5,8 @@ import json
 import pytest
 from backend_reports import assert_reproduces, finding_with, new_findings
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("backend", "api", "cases", "features", "stage"),

@@ -77,6 +77,7 @@ def test_a_gpu_build_that_does_not_load_says_what_the_system_needs(tmp_path):
         Host(backend)
 
 
+@pytest.mark.slow
 def test_make_test_gpu_fails_without_a_gpu(libraries_python):
     env = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "MAKE"))}
     command = ["make", "test-gpu", f"PYTHON={libraries_python}", "PYTEST_ARGS=-k jax"]

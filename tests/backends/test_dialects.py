@@ -11,6 +11,8 @@ from xcheck.errors import UsageError
 from xcheck.spec.conditions import Condition
 from xcheck.spec.vocabulary import with_implied
 
+pytestmark = pytest.mark.slow
+
 MINUS_ONE_READS_ZERO = """
 import torch
 

@@ -1,10 +1,13 @@
 import json
 
+import pytest
 from backend_reports import assert_reproduces
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_blind_run_finds_the_exported_mean_and_its_reproducer_fails(campaign, python_of):
-    folder, report = campaign("-b", "torch-onnx", "--api", "torch.scatter_reduce", "--cases", 120)
+    folder, report = campaign("-b", "torch-onnx", "--api", "torch.scatter_reduce")
     assert [finding["trigger"] for finding in report["findings"] if not finding["known"]] == []
     mean = next(one for one in report["findings"] if one["kind"] == "value" and "reduce=mean" in one["trigger"])
     assert "_Exports" not in mean["script"]

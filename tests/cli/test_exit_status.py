@@ -131,7 +131,7 @@ def test_output_lost_to_a_full_disk_is_an_error():
     ("error", "lanes"), [("KeyError(1)", 1), ("EOFError()", 1), ("BrokenPipeError(32, 'x')", 1), ("KeyError(1)", 2)]
 )
 def test_an_internal_error_is_status_2_with_its_details_in_a_file(here, tmp_path, error, lanes):
-    bug = f"def run(self):\n    raise {error}\nSearch.run = run\n"
+    bug = f"def rounds(self):\n    raise {error}\nSearch.rounds = rounds\n"
     main = "if __name__ == '__main__':\n    main()"
     imports = "from xcheck.search.loop import Search\nfrom xcheck.cli import main\n"
     (tmp_path / "buggy.py").write_text(imports + bug + main)

@@ -21,6 +21,7 @@ def python(libraries_python, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_the_recorder_in_a_process_with_torch(python, xcheck, tmp_path):
     """Its checks are in recording_checks.py. They leave a recording of GATConv and Mixtral behind."""
     python(
@@ -42,6 +43,7 @@ def test_the_recorder_in_a_process_with_torch(python, xcheck, tmp_path):
         assert tensorflow == ("no API" if one["site"]["call"] == "scatter_reduce" else "same"), one
 
 
+@pytest.mark.slow
 def test_each_trap_in_the_example_is_pointed_out_at_its_line(python, xcheck, tmp_path):
     assert "loss" in python("-m", "xcheck", "record", EXAMPLE).stdout
     shown = xcheck("try", tmp_path / "recording", *TARGETS, status=1).stdout

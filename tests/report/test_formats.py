@@ -111,7 +111,7 @@ def test_junit_fails_the_apis_with_new_findings(report, render):
 
     assert failed() == {report["findings"][0]["api"]}
     report["settings"]["strict"] = True
-    assert failed() == {finding["api"] for finding in report["findings"]}
+    assert failed() == {one["api"] for finding in report["findings"] for one in (finding, *finding["duplicates"])}
 
 
 @pytest.mark.parametrize("change", [{"complete": False}, {"results": []}])

@@ -10,6 +10,8 @@ from backend_reports import assert_reproduces, new_findings
 
 from xcheck.spec.conditions import Condition
 
+pytestmark = pytest.mark.slow
+
 FIVE = ("numpy", "torch", "tensorflow", "paddle", "mxnet")
 
 

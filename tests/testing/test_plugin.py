@@ -88,12 +88,14 @@ def test_the_seventh_op(run_pytest):
     assert "2 passed" in run_pytest(ROOT / "examples" / "seventh_op", "-p", "no:cacheprovider", status=0)
 
 
+@pytest.mark.slow
 def test_with_torch_keras_and_torch_geometric(run_pytest, libraries_python):
     files = ROOT / "examples" / "test_autograd_function.py", ROOT / "tests" / "with_libraries"
     output = run_pytest(*files, "-o", "python_files=*.py", "-p", "no:cacheprovider", python=libraries_python, status=0)
     assert "passed" in output and "skipped" not in output
 
 
+@pytest.mark.slow
 def test_the_kernels_in_triton_and_those_of_real_libraries(run_pytest, libraries_python):
     files = sorted((ROOT / "examples" / "kernels").glob("*.py"))
     output = run_pytest(*files, "-p", "no:cacheprovider", python=libraries_python, status=0, TRITON_INTERPRET="1")

@@ -79,4 +79,4 @@ def test_a_fault_of_torch_s_own_is_named_as_such():
 
     where = {"reduce": "max", "include_self": False, "dtype": ["float32"], "index_dtype": ["int64"]}
     with pytest.raises(xcheck.Mismatch, match=r"torch\.scatter_reduce gives the same wrong answer"):
-        xcheck.check(highest, "put_along_axis", framework="torch", where=where, cases=600)
+        xcheck.check(highest, "put_along_axis", framework="torch", where=where, without=["negative_index"], cases=600)

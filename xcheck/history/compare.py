@@ -119,23 +119,24 @@ def compare_runs(earlier: Report, later: Report) -> Changes:
 
 def _noted(finding: Finding, own: _Run, other: _Run) -> Noted:
     needed = math.ceil(_PASSES_NEEDED * finding.runs / max(1, finding.shown))
-    condition = _decisive_condition(finding, own)
+    condition = _decisive_condition(finding, own, other)
     passes = other.passes(finding, condition)
     covered = passes >= needed and own.passes(finding, condition) < needed
     return Noted(finding, passes, covered, bool(other.results.of(finding)))
 
 
-def _decisive_condition(finding: Finding, own: _Run) -> Condition:
+def _decisive_condition(finding: Finding, own: _Run, other: _Run) -> Condition:
     """A trigger need not be enough for its bug, and a pass says nothing where the buggy build passed too.
 
-    So it is narrowed with features of the minimal case, until that build has next to no passes inside it.
+    So it is narrowed with features of the minimal case, until that build has next to no passes inside it. Of two
+    features that do so equally well, the one that the other run met more often can tell more.
     """
     condition = scope_of(finding).trigger
     while (passes := own.passes(finding, condition)) >= _PASSES_NEEDED:
         narrower = [
             Condition.of([*condition.terms, frozenset([name])]) for name in finding.features if name in VOCABULARY
         ]
-        best = min(narrower, key=lambda one: own.passes(finding, one), default=condition)
+        best = min(narrower, key=lambda one: (own.passes(finding, one), -other.passes(finding, one)), default=condition)
         if own.passes(finding, best) >= passes:
             break
         condition = best
