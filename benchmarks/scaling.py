@@ -11,9 +11,11 @@ import tempfile
 import time
 import timeit
 import tracemalloc
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+from trees import CHECKOUT, watch_run
 
 import xcheck
 from xcheck.backends.backend import resolve
@@ -115,13 +117,9 @@ def controller():
 def seconds_to_first_finding(seed):
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        command = [*XCHECK, "run", "-b", "paddle", "--seed", str(seed), "--out", folder]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as run:
-            next(line for line in run.stderr if line.startswith(("known", "new")))
-            seconds = time.perf_counter() - start
-            run.terminate()
-            run.communicate()
-    return seconds
+        reports = watch_run(CHECKOUT, folder, "-b", "paddle", "--seed", seed)
+        with closing(reports):
+            return next(time.perf_counter() - start for _, report in reports if report["findings"])
 
 
 def start_up():

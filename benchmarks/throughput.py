@@ -1,6 +1,6 @@
-"""Checked cases per CPU-second: against a stock Hypothesis test, and against the same calls in a plain loop.
+"""Checked cases per CPU-second: against a stock Hypothesis test, an earlier commit, or the same calls in a loop.
 
-Usage: python benchmarks/throughput.py [--subscripts | --bare]
+Usage: python benchmarks/throughput.py [--subscripts | --bare | --against COMMIT]
 
 CPU time is that of the real command and all its processes, less that of the same command with one case. A case counts
 if it is distinct and not empty; a second, untimed run of the same seed tells which are.
@@ -13,6 +13,9 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
+
+from trees import CHECKOUT, start_python, tree_of
 
 from xcheck.backends.backend import resolve
 from xcheck.backends.environments import Environment
@@ -31,6 +34,24 @@ EAGER = {
     "mxnet": ("mxnet.nd.pick", 15_000),
     "onnxruntime": ("onnxruntime.GatherElements", 60_000),
 }
+# Each commit measures itself, with its own copy of this file.
+RATES = """
+import statistics, sys
+from throughput import census, cpu_seconds
+api, cases, seed = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
+seconds = cpu_seconds("torch", api, cases, seed) - cpu_seconds("torch", api, 1, seed)
+_, distinct, shapes, _ = census("torch", api, cases, seed)
+print(len(distinct) / seconds, len(shapes) / seconds, statistics.mean(distinct.values()))
+"""
+
+
+class Rates(NamedTuple):
+    cases: float
+    shapes: float
+    with_gradients: float
+
+    def __str__(self):
+        return f"{self.cases:.0f} cases/s, {self.shapes:.0f} new shapes/s, {self.with_gradients:.0%} with gradients"
 
 
 def cpu_seconds(backend, api, cases, seed):
@@ -71,6 +92,11 @@ def census(backend, api, cases, seed):
     return unit, distinct, shapes, calls
 
 
+def rates(tree, api, cases, seed):
+    with start_python(tree, "-c", RATES, api, cases, seed, stdout=subprocess.PIPE) as measuring:
+        return Rates(*map(float, measuring.stdout.read().split()))
+
+
 def against_stock(test, api, cases):
     stock = Environment("torch@2.13.0", ("torch==2.13.0", "numpy", "hypothesis"), "")
     stock.ensure(lambda line: None)
@@ -81,16 +107,18 @@ def against_stock(test, api, cases):
                 [stock.python, HERE.resolve() / "stock_test.py", test, str(2000 + seed)], cwd=folder
             )
         stock_seconds, stock_cases = map(float, printed.split())
-        seconds = cpu_seconds("torch", api, cases, seed) - cpu_seconds("torch", api, 1, seed)
-        _, distinct, shapes, _ = census("torch", api, cases, seed)
-        ratios.append(len(distinct) / seconds / (stock_cases / stock_seconds))
-        print(
-            f"seed {seed}: stock {stock_cases / stock_seconds:.0f}/s, xcheck {len(distinct) / seconds:.0f}/s, "
-            f"ratio {ratios[-1]:.1f}; {len(distinct) / cases:.0%} of its cases count, "
-            f"{statistics.mean(distinct.values()):.0%} of those with gradients, "
-            f"{len(shapes) / seconds:.0f} new shapes or settings a second"
-        )
+        own = rates(CHECKOUT, api, cases, seed)
+        ratios.append(own.cases / (stock_cases / stock_seconds))
+        print(f"seed {seed}: stock {stock_cases / stock_seconds:.0f} cases/s; xcheck {own}; ratio {ratios[-1]:.1f}")
     print(f"median: {statistics.median(ratios):.1f} times the stock test")
+
+
+def against_commit(commit):
+    with tree_of(commit) as earlier:
+        for seed in range(ROUNDS):
+            before, now = (rates(tree, *EAGER["torch"], seed) for tree in (earlier, CHECKOUT))
+            ratios = f"{now.cases / before.cases:.2f} in cases, {now.shapes / before.shapes:.2f} in new shapes"
+            print(f"seed {seed}: {commit} {before}; now {now}; ratio {ratios}")
 
 
 def against_bare_calls():
@@ -110,6 +138,8 @@ if __name__ == "__main__":
     resolve("torch").install()
     if "--bare" in sys.argv:
         against_bare_calls()
+    elif "--against" in sys.argv:
+        against_commit(sys.argv[-1])
     elif "--subscripts" in sys.argv:
         against_stock("subscripts", "torch.Tensor.__getitem__:key", 60_000)
     else:
