@@ -6,14 +6,22 @@ import os
 import subprocess
 import sys
 import traceback
+from pathlib import Path
 
 import numpy as np
 import pytest
 from backend_reports import assert_reproduces
 
 from xcheck import Mismatch, check
+from xcheck.backends.backend import resolve
+from xcheck.backends.dialect import Idioms
+from xcheck.execute.runner import Runner
+from xcheck.execute.unit import Unit
+from xcheck.reproduce.calls import set_up_lines
 from xcheck.reproduce.inlining import inlined
 from xcheck.reproduce.script import NOT_SHOWN
+from xcheck.reproduce.source import quote
+from xcheck.triage.examples import stored_case
 
 NUMPY = """
 import ctypes, os
@@ -107,6 +115,7 @@ def through_x(tensor):
     [
         ("out = scatter(a, b, reduce='add')", "out = lib.scatter_sum(a, b, copy=True)"),
         ("f(lambda a: scatter(a, b))", "f(lambda a: lib.scatter_assign(a, b, copy=False))"),
+        ("out = write(a, (slice(1, None, None), Ellipsis, i), 'assign')\nprint(out)", "a[1:, ..., i] = 1\nprint(a)"),
         ("out = write(a, np.s_[1:, i], access='iadd')\nprint(out)", "a[1:, i] += 1\nprint(a)"),
         ("move('gpu')", "STATE['device'] = 'gpu'"),
         ("out = twice(random())", "out = twice(random())"),
@@ -136,3 +145,17 @@ def test_the_reproducer_of_an_unconfirmed_write_accepts_any_writer(tmp_path):
     assert not finding.confirmed and "expected one of" in finding.script
     done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_the_script_of_a_compiled_write_can_be_traced():
+    backend = resolve("torch")
+    backend.install()
+    with Runner(Unit(backend, backend.dialect.apis["torch.Tensor.__setitem__:key"], mode="compiled")) as runner:
+        written = {"attrs": {"key": "1:, i"}, "data": [[1, 2], [3, 4]], "operands": {"i": [1]}, "updates": [[5]]}
+        case = runner.subject.load(stored_case(written), Path())
+        (line,) = [one for one in set_up_lines(case, runner, Idioms()) if one.startswith("function =")]
+    script = "\n".join([*quote(backend.files, {"write"}), "import torch", "compiled = torch.compile", line])
+    script = script.replace("dynamic=False", "fullgraph=True, backend='eager'")
+    script += "\nassert function(torch.zeros(2, 2), torch.tensor([1]), torch.ones(1, 1)).tolist() == [[0, 0], [0, 1]]"
+    assert "fullgraph" in script
+    subprocess.run([backend.python, "-c", script], check=True)

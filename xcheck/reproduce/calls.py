@@ -11,7 +11,7 @@ from xcheck.reproduce.operands import operand_lines, reading
 from xcheck.reproduce.source import defines, quote
 from xcheck.spec.case import Case
 from xcheck.spec.key import key_text
-from xcheck.worker.functions import operands_of
+from xcheck.worker.functions import key_source, operands_of
 from xcheck.worker.messages import Call
 
 
@@ -34,13 +34,15 @@ class _Function(NamedTuple):
 def _function(call: Call, unit: Unit) -> _Function:
     named = unit.own.keywords if unit.own else _parameters(unit)
     keywords = [f"{name}={value!r}" for name, value in call["keywords"].items() if name in named]
-    arguments = [one if isinstance(one, str) else f"np.s_[{key_text(one)}]" for one in call["arguments"]]
     lines, function = ([*call["source"].splitlines(), ""], FUNCTION) if call["source"] else ([], unit.api.call)
     transform = "converted" if unit.backend.dialect.file.converts else unit.mode
     if transform == "eager":
+        arguments = [one if isinstance(one, str) else f"np.s_[{key_text(one)}]" for one in call["arguments"]]
         return _Function(lines, function, arguments, keywords)
     operands = operands_of(call)
     if not call["source"]:
+        names = {name: name for name in operands}  # a compiler may not be able to trace np.s_
+        arguments = [one if isinstance(one, str) else key_source(one, names) for one in call["arguments"]]
         function = f"lambda {', '.join(operands)}: {function}({', '.join(arguments + keywords)})"
     options = [f"{name}={value!r}" for name, value in (unit.api.compile_options | call["compile_options"]).items()]
     options = [repr(tuple(map(call["mapped"].get, operands)))] if unit.mode == "vmap" else options

@@ -121,6 +121,10 @@ class _Folder(ast.NodeTransformer):
         self.generic_visit(node)
         if isinstance(node.slice, ast.Subscript) and ast.unparse(node.slice.value) == "np.s_":
             node.slice = node.slice.slice
+        elif isinstance(node.slice, ast.Tuple):
+            node.slice = ast.Tuple(list(map(_as_item, node.slice.elts)), ast.Load())
+        else:
+            node.slice = _as_item(node.slice)
         return self._looked_up(node.value, node.slice, None) or node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
@@ -146,6 +150,16 @@ class _Folder(ast.NodeTransformer):
             if own is not None and _constant(own) == _constant(key):
                 return copy.deepcopy(value)
         return default
+
+
+def _as_item(node: ast.expr) -> ast.expr:
+    """As it is written between square brackets."""
+    match node:
+        case ast.Name("Ellipsis"):
+            return ast.Constant(...)
+        case ast.Call(ast.Name("slice"), [_, _, _] as bounds):
+            return ast.Slice(*(None if ast.unparse(one) == "None" else one for one in bounds))
+    return node
 
 
 def _unpacked(argument: ast.expr) -> list[ast.expr]:

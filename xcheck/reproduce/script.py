@@ -29,7 +29,7 @@ from xcheck.worker.wire import NARROW
 
 _MODULES = ("base64", "ctypes", "faulthandler", "multiprocessing", "signal", "sys", "zlib")
 _SECONDS_OF_A_HANG, _SECONDS_OF_A_LOOP = 1, 5
-NOT_SHOWN = "This script passed when xcheck ran it, so the fault needs luck or earlier calls."
+NOT_SHOWN = "This script did not show the fault when xcheck ran it. The fault may need luck or earlier calls."
 
 
 def reproducer(diagnosis: Diagnosis, finding: Finding, runner: Runner) -> str:

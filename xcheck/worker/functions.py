@@ -30,7 +30,7 @@ def source_of(call: Call, named: Callable[[Call], dict[str, Any]]) -> str:
             definitions += [part["source"], f"program{number} = program"]
             expression = f"program{number}({', '.join(names.values())})"
         else:
-            arguments = [names[one] if isinstance(one, str) else _key_text(one, names) for one in part["arguments"]]
+            arguments = [names[one] if isinstance(one, str) else key_source(one, names) for one in part["arguments"]]
             keywords = [f"{name}={value!r}" for name, value in named(part).items()]
             expression = f"function({', '.join(arguments + keywords)})"
         own = [f"result{len(results) + position}" for position in range(len(part["results"]) if call["parts"] else 1)]
@@ -42,6 +42,6 @@ def source_of(call: Call, named: Callable[[Call], dict[str, Any]]) -> str:
     )
 
 
-def _key_text(items: tuple[Any, ...], names: dict[str, str]) -> str:
+def key_source(items: tuple[Any, ...], names: dict[str, str]) -> str:
     texts = [names[item] if isinstance(item, str) else repr(item) for item in items]
     return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
