@@ -47,7 +47,8 @@ def test_torch_gives_the_same_in_every_pass_and_view():
                 for name, stack in outputs_of(alone).items():
                     assert stack.dtype == stacks[name].dtype and equal(stack, stacks[name][row : row + 1]).all()
             seen |= draw.features[0]
-    assert {"second_order", "forward_mode", "data_transposed", "updates_strided", "dtype=bfloat16"} <= seen
+    views = {"data_transposed", "updates_strided", "indices_expanded", "updates_expanded"}
+    assert {"second_order", "forward_mode", "dtype=bfloat16", *views} <= seen
 
 
 @pytest.mark.parametrize(

@@ -34,9 +34,6 @@ class _Part:
 
 def windows(runner: Runner, draws: Iterable[Draw], cases: float) -> Iterator[list[Draw]]:
     """The draws, as many at a time as make a pack. None is drawn ahead once the window would hold `cases` in all."""
-    if runner.pace.pack == 1:
-        yield from ([draw] for draw in draws)
-        return
     window, signatures, drawn = list[Draw](), list[object](), 0
     # The first pack is small, so that the first verdict comes soon.
     most = (runner.pace.pack + 1) // 2

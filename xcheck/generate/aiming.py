@@ -20,14 +20,14 @@ _BY_CHANCE = STRUCTURAL | {
 
 
 def avoiding(recipe: Recipe, closed: list[Condition], kept: Features, rng: Rng) -> Recipe | None:
-    """`recipe` less one feature of each condition that it might meet. None if that is one of `kept`."""
+    """`recipe` less one feature of each condition that it might meet. None if only `kept` or categories could go."""
     likely = recipe.intended | _BY_CHANCE - recipe.off
     for condition in closed:
         if condition.holds(likely):
-            term = rng.choice(condition.terms) if condition.terms else CATEGORICAL
-            if term <= CATEGORICAL or not kept.isdisjoint(term):
+            droppable = [term for term in condition.terms if not term <= CATEGORICAL and kept.isdisjoint(term)]
+            if not droppable:
                 return None
-            recipe = recipe.without(term)
+            recipe = recipe.without(rng.choice(droppable))
             likely = recipe.intended | _BY_CHANCE - recipe.off
     return recipe
 

@@ -10,8 +10,7 @@ from math import inf
 import msgspec
 
 from xcheck.backends.dialect import Api
-from xcheck.execute.judge import Verdict
-from xcheck.execute.packing import run_packed, windows
+from xcheck.execute.lookahead import Lookahead, Ran
 from xcheck.execute.probing import observe, observe_on_cpu
 from xcheck.execute.runner import Runner
 from xcheck.execute.selection import name_device
@@ -110,6 +109,7 @@ class Search:
         )
         self.tracker = BugTracker(runner, self.steering, self._report)
         self.tracker.on_sighting = self._announce
+        self.lookahead = Lookahead(runner)
         self.has_opened = False
         self.findings: list[Finding] = []
         self.matched: list[Entry] = []  # the entries of the known findings
@@ -197,24 +197,33 @@ class Search:
         cases = default if budget == Budget() else inf if budget.cases is None else budget.cases
         pause_at = cases * _FIRST_ROUND if self._has_two_rounds() else inf
         fruitless = 0  # batches in a row of which no case could be checked
-        for window in windows(self.runner, chain(self._opening(), self.stream), cases) if cases else ():
-            draws = _at_most(window, cases - result.cases)
-            is_opening = not result.cases  # then a pass rests on each of these
-            verdicts = run_packed(self.runner, [(draw.batch, draw.ruling) for draw in draws])
-            for draw, verdict in zip(draws, verdicts, strict=True):
-                checked, slow_cases = result.cases, self.tracker.slow_cases
-                if verdict is None and not is_opening and self._is_out_of_time():
-                    continue
-                self._check(draw, verdict)
-                fruitless = fruitless + 1 if result.cases == checked else 0
-                result.seconds = time.perf_counter() - self.started
-                self.steering.throttle.note(draw.batch, self._clock, too_slow=self.tracker.slow_cases > slow_cases)
+        for window in self.lookahead.windows(chain(self._opening(), self.stream), cases) if cases else ():
+            for was_checked in self._check_window(_at_most(window, cases - result.cases)):
+                fruitless = 0 if was_checked else fruitless + 1
             if self._spent >= cases or self._is_out_of_time() or self._is_stuck(fruitless) or self.tracker.has_enough:
                 return
             self._report_progress()
             if result.cases >= pause_at:
                 pause_at = inf
                 yield from self._pause()
+
+    def _check_window(self, draws: list[Draw]) -> Iterator[bool]:
+        """For each batch that is run, whether any of its cases could be checked."""
+        result, tracker = self.result, self.tracker
+        is_opening = not result.cases  # then a pass rests on each of these
+        with self.runner.hurried(self.job.deadline - time.perf_counter()):
+            done = self.lookahead.run(draws)
+        ahead = sum(ran.seconds for ran in done if ran)  # time that belongs to the later batches
+        for draw, ran in zip(draws, done, strict=True):
+            checked, slow_cases, bugs = result.cases, tracker.slow_cases, len(tracker.bugs)
+            if ran is None and not is_opening and self._is_out_of_time():
+                continue
+            self._check(draw, ran)
+            self.lookahead.note(is_routine=len(tracker.bugs) == bugs and not tracker.may_spoil_workers)
+            result.seconds = time.perf_counter() - self.started
+            ahead -= ran.seconds if ran else 0
+            self.steering.throttle.note(draw.batch, self._clock - ahead, too_slow=tracker.slow_cases > slow_cases)
+            yield result.cases > checked
 
     def _has_two_rounds(self) -> bool:
         """Not if a new worker must compile again, nor in a run with a budget of its own, which may be resumed."""
@@ -252,14 +261,15 @@ class Search:
             self.reported = self.result.seconds
             self.emit(Counted(self.unit.key, msgspec.structs.replace(self.result, complete=False, observations=[])))
 
-    def _check(self, draw: Draw, verdict: Verdict | None = None) -> None:
-        """There is a `verdict` if the cases have been run in a pack."""
-        runner, history = self.runner, []
-        if verdict is None:
-            runner.keep_history_short()
-            history = runner.earlier_batches()
-            with runner.hurried(self.job.deadline - time.perf_counter()):
-                verdict = runner.run(draw.batch, draw.ruling)
+    def _run_alone(self, draw: Draw) -> Ran:
+        runner = self.runner
+        runner.keep_history_short()
+        history = runner.earlier_batches()
+        with runner.hurried(self.job.deadline - time.perf_counter()):
+            return Ran(runner.run(draw.batch, draw.ruling), history)
+
+    def _check(self, draw: Draw, ran: Ran | None = None) -> None:
+        runner, (verdict, history, _) = self.runner, ran or self._run_alone(draw)
         if runner.lost_device and not verdict.failures:
             self.steering.lost_device(draw)
         if verdict.unconverted:

@@ -59,6 +59,10 @@ class BugTracker:
         self._blame_hunts = 0
         self._has_stalled = False
 
+    @property
+    def may_spoil_workers(self) -> bool:
+        return any(bug.diagnosis.damages_memory for bug in self.bugs)
+
     def passed(self, draw: Draw) -> None:
         """A trigger in which most batches pass is wider than its bug, and avoiding it would hide others."""
         for bug in self.bugs:

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from .adapter import Adapter, Tensor
 from .memory import Guarded, Spread, planted_rows, poison
 from .messages import Call
-from .views import VIEWS, strided
+from .views import VIEWS
 from .wire import NARROW
 
 Convert = Callable[[NDArray[Any]], Tensor]
-STACKED_VIEWS = ("transposed", "strided", "offset")  # those that the rows of one tensor can be
+STACKED_VIEWS = ("transposed", "strided", "offset", "expanded")  # those that the rows of one tensor can be
 _BAND_OF_A_ROW = 64  # elements
 
 
@@ -103,7 +103,7 @@ class StackedOperands(Operands):
         place, view = partial(self._placed, name, dtype), self.call["views"].get(name)
         if view == "transposed":
             return lambda stack: place(stack.swapaxes(1, -1)).swapaxes(1, -1)
-        return partial(strided, tensor=place) if view == "strided" else place
+        return as_view(self.adapter, None if view == "offset" else view, place)  # every row lies at an offset
 
     def _placed(self, name: str, dtype: str, stack: NDArray[Any]) -> Tensor:
         cases, size = len(stack), stack.size // len(stack)
