@@ -1,45 +1,39 @@
-"""The calls of a campaign in a plain loop, NumPy in and out, with nothing generated, sent or checked.
+"""The calls of a search in a plain loop, NumPy in and out, with nothing generated, sent, guarded or checked.
 
-Usage, in a framework's interpreter: python bare_loop.py ADAPTER FUNCTION CALLS. Prints the CPU seconds.
+backends.py runs this in a fresh worker, and then calls `main`. Each function is compiled or exported by itself.
 """
 
-import inspect
+import os
 import pickle
-import runpy
-import sys
-import time
-from contextlib import suppress
-from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 
-import numpy as np
-
-adapter = SimpleNamespace(**runpy.run_path(sys.argv[1]))
-function = getattr(adapter, sys.argv[2])
-named = inspect.signature(function).parameters
-calls = [
-    (
-        partial(function, **{name: value for name, value in attrs.items() if name in named}),
-        [np.frombuffer(contents, dtype).reshape(shape).copy() for dtype, shape, contents in operands],
-        tracked,
-    )
-    for attrs, operands, tracked in pickle.loads(Path(sys.argv[3]).read_bytes())
-]
+from xcheck_worker.server import open_session, with_additions
+from xcheck_worker.wire import unpack
 
 
-def run(call, arrays, tracked):
-    tensors = [adapter.to_tensor(array, "cpu") for array in arrays]
-    if not tracked:
-        return adapter.to_numpy(call(*tensors))
-    data, indices, *updates, cotangent = tensors
-    out, pullback = adapter.vjp(lambda data, *updates: call(data, indices, *updates), data, *updates)
-    return [adapter.to_numpy(tensor) for tensor in (out, *pullback(cotangent)) if tensor is not None]
+def run(session, request):
+    adapter, call = session.adapter, request["call"]
+    function = session.bound(call)
+    stacks = {name: unpack(packed) for name, packed in request["operands"].items()}
+    builders = {name: session.builder(one[0], call["views"].get(name)) for name, one in request["operands"].items()}
+    for row in range(request["cases"]):
+        tensors = {name: builders[name](stack[row, ...]) for name, stack in stacks.items()}
+        if "cotangent" in tensors:
+            out, pullback = adapter.vjp(session.of_primals(function, call, tensors), *map(tensors.get, call["wrt"]))
+            outputs = [out, *pullback(tensors["cotangent"])]
+        else:
+            outputs = [function(*session.arguments(call, tensors))]
+        for tensor in outputs:
+            if tensor is not None:
+                adapter.to_numpy(tensor)
 
 
-for part in (calls[:200], calls):  # the first is for imports and first calls
-    start = time.process_time()
-    for one in part:
-        with suppress(Exception):
-            run(*one)
-print(time.process_time() - start)
+def main(path):
+    """Replaces the requests in the file by the CPU-seconds that they took. The first is only a warm-up."""
+    target, (first, *requests) = pickle.loads(Path(path).read_bytes())
+    session = open_session(with_additions({}), target)
+    run(session, first)
+    start = sum(os.times()[:4])
+    for request in requests:
+        run(session, request)
+    Path(path).write_text(str(sum(os.times()[:4]) - start))

@@ -1,12 +1,11 @@
-"""Checked cases per CPU-second: against a stock Hypothesis test, an earlier commit, or the same calls in a loop.
+"""Checked cases per CPU-second: against a stock Hypothesis test, or against an earlier commit.
 
-Usage: python benchmarks/throughput.py [--subscripts | --bare | --against COMMIT]
+Usage: python benchmarks/throughput.py [--subscripts | --against COMMIT]
 
 CPU time is that of the real command and all its processes, less that of the same command with one case. A case counts
 if it is distinct and not empty; a second, untimed run of the same seed tells which are.
 """
 
-import pickle
 import resource
 import statistics
 import subprocess
@@ -26,21 +25,14 @@ from xcheck.spec.casefile import in_plain_numpy
 
 HERE = Path(__file__).parent
 ROUNDS = 3
-EAGER = {
-    "numpy": ("numpy.take_along_axis", 100_000),
-    "torch": ("torch.scatter_add", 100_000),
-    "paddle": ("paddle.index_add", 40_000),
-    "tensorflow": ("tf.tensor_scatter_nd_add", 15_000),
-    "mxnet": ("mxnet.nd.pick", 15_000),
-    "onnxruntime": ("onnxruntime.GatherElements", 60_000),
-}
+SCATTER_ADD = "torch.scatter_add", 100_000
 # Each commit measures itself, with its own copy of this file.
 RATES = """
 import statistics, sys
 from throughput import census, cpu_seconds
 api, cases, seed = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
 seconds = cpu_seconds("torch", api, cases, seed) - cpu_seconds("torch", api, 1, seed)
-_, distinct, shapes, _ = census("torch", api, cases, seed)
+distinct, shapes = census("torch", api, cases, seed)[1:3]
 print(len(distinct) / seconds, len(shapes) / seconds, statistics.mean(distinct.values()))
 """
 
@@ -69,10 +61,10 @@ def cpu_seconds(backend, api, cases, seed):
 
 
 def census(backend, api, cases, seed):
-    """The unit; its distinct, non-empty cases, with whether each had a gradient checked; its shapes; its calls."""
+    """The unit; its distinct, non-empty cases, with whether each had a gradient checked; and its shapes."""
     resolved = resolve(backend)
     unit = Unit(resolved, resolved.dialect.find(api)[0])
-    distinct, shapes, calls = {}, set(), []
+    distinct, shapes = {}, set()
 
     def note(draw, verdict):
         count(draw, verdict)
@@ -81,7 +73,6 @@ def census(backend, api, cases, seed):
         for row in range(len(batch)):
             arrays = [in_plain_numpy(stack[row, ...]) for stack in batch.operands.values()]
             packed = tuple((array.dtype.name, array.shape, array.tobytes()) for array in arrays)
-            calls.append((batch.attrs, packed, batch.cotangent is not None))
             if row not in verdict.unchecked and all(array.size for array in arrays):
                 distinct[hash((repr(batch.attrs), packed))] = bool(batch.derivative) and row not in verdict.refusals
 
@@ -89,7 +80,7 @@ def census(backend, api, cases, seed):
         search = Search(SearchJob(unit, seed, Budget(cases), "small"), runner, lambda event: None)
         count, search.tally.add = search.tally.add, note
         search.run()
-    return unit, distinct, shapes, calls
+    return unit, distinct, shapes
 
 
 def rates(tree, api, cases, seed):
@@ -116,31 +107,16 @@ def against_stock(test, api, cases):
 def against_commit(commit):
     with tree_of(commit) as earlier:
         for seed in range(ROUNDS):
-            before, now = (rates(tree, *EAGER["torch"], seed) for tree in (earlier, CHECKOUT))
+            before, now = (rates(tree, *SCATTER_ADD, seed) for tree in (earlier, CHECKOUT))
             ratios = f"{now.cases / before.cases:.2f} in cases, {now.shapes / before.shapes:.2f} in new shapes"
             print(f"seed {seed}: {commit} {before}; now {now}; ratio {ratios}")
 
 
-def against_bare_calls():
-    for backend, (api, cases) in EAGER.items():
-        resolve(backend).install()
-        seconds = cpu_seconds(backend, api, cases, 0) - cpu_seconds(backend, api, 1, 0)
-        unit, _, _, calls = census(backend, api, cases, 0)
-        with tempfile.NamedTemporaryFile() as file:
-            Path(file.name).write_bytes(pickle.dumps(calls, protocol=4))
-            command = [unit.backend.python, HERE / "bare_loop.py", unit.backend.adapter, unit.api.call, file.name]
-            bare = float(subprocess.check_output(command, stderr=subprocess.DEVNULL).split()[-1])
-        rates = f"{len(calls) / seconds:.0f} calls/s, bare {len(calls) / bare:.0f}/s"
-        print(f"{api}: {rates}, share {bare / seconds:.0%}")
-
-
 if __name__ == "__main__":
     resolve("torch").install()
-    if "--bare" in sys.argv:
-        against_bare_calls()
-    elif "--against" in sys.argv:
+    if "--against" in sys.argv:
         against_commit(sys.argv[-1])
     elif "--subscripts" in sys.argv:
         against_stock("subscripts", "torch.Tensor.__getitem__:key", 60_000)
     else:
-        against_stock("scatters", *EAGER["torch"])
+        against_stock("scatters", *SCATTER_ADD)
