@@ -221,15 +221,19 @@ def _link_as_latest(folder: Path) -> None:
 
 
 class Autosave:
-    """A listener, after the builder, that keeps a valid report on disk: a finding is written as soon as it comes."""
+    """A listener, after the builder, that keeps a valid report on disk: a bug is written as soon as it is found."""
 
     def __init__(self, folder: ReportFolder, builder: ReportBuilder) -> None:
         self.folder, self.builder = folder, builder
         self.saved = time.monotonic()
+        self.ids: set[str] = set()
 
     def __call__(self, event: Event) -> None:
+        is_due = isinstance(event, Counted) and time.monotonic() - self.saved > _SAVE_SECONDS
         if isinstance(event, Found):
             self.folder.save_arrays(event.files)
-        if isinstance(event, Found) or (isinstance(event, Counted) and time.monotonic() - self.saved > _SAVE_SECONDS):
+            is_due = not event.finding.known or event.finding.id not in self.ids
+            self.ids.add(event.finding.id)
+        if is_due:
             self.folder.save(self.builder.report(complete=False), rendered=False)
             self.saved = time.monotonic()

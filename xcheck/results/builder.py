@@ -67,7 +67,7 @@ class ReportBuilder:
     def report(self, complete: bool) -> Report:
         results = sorted(self.results.values(), key=self._position)
         findings = sorted(self.findings.values(), key=lambda one: (self._position(one), one.id))
-        stale = [one for baseline in self.baselines for one in baseline.stale(results, findings).values()]
+        baselines = self.baselines if complete else []
         return msgspec.structs.replace(
             self.start,
             complete=complete,
@@ -75,7 +75,7 @@ class ReportBuilder:
             devices=self.devices,
             results=results,
             findings=deduplicated(findings),
-            stale=stale if complete else [],
+            stale=[one for baseline in baselines for one in baseline.stale(results, findings).values()],
         )
 
     def _position(self, place: Result | Finding) -> int:

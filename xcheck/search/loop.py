@@ -43,7 +43,8 @@ from xcheck.worker.messages import REJECTED
 
 _REPORT_SECONDS = 0.25
 _HUGE_CASES = 8
-_FIRST_ROUND = 1 / 3  # of a default budget. Nearly all bugs show by then.
+# A first round has this share of a default budget, and doubles with every two bugs: they show early, and in clusters.
+_FIRST_ROUND = 1 / 6
 _TIME_TO_SHRINK = 2  # seconds that a search's first failure gets, however late it comes
 _MOST_REFUSED_SIGNATURES = 8
 
@@ -195,7 +196,7 @@ class Search:
         usual = _HUGE_CASES * (4 if self.unit.own else 1) if self.job.size == "huge" else self.runner.pace.cases
         default = max(len(HUGE), int(usual * share_of(self.unit.api)))
         cases = default if budget == Budget() else inf if budget.cases is None else budget.cases
-        pause_at = cases * _FIRST_ROUND if self._has_two_rounds() else inf
+        first_round = cases * _FIRST_ROUND if self._has_two_rounds() else inf
         fruitless = 0  # batches in a row of which no case could be checked
         for window in self.lookahead.windows(chain(self._opening(), self.stream), cases) if cases else ():
             for was_checked in self._check_window(_at_most(window, cases - result.cases)):
@@ -203,8 +204,8 @@ class Search:
             if self._spent >= cases or self._is_out_of_time() or self._is_stuck(fruitless) or self.tracker.has_enough:
                 return
             self._report_progress()
-            if result.cases >= pause_at:
-                pause_at = inf
+            if result.cases >= first_round * 2 ** (len(self.tracker.bugs) / 2):
+                first_round = inf
                 yield from self._pause()
 
     def _check_window(self, draws: list[Draw]) -> Iterator[bool]:
