@@ -45,7 +45,7 @@ def large_cases(size):
     rows, add = size // 1000, {"reduce": "add"}
     along = floats(rows, 1000), RNG.integers(0, 1000, (rows, 1000)), floats(rows, 1000)
     yield "scatter_add", "put_along_axis", add | {"axis": 1}, along
-    yield "flat scatter_add", "put_along_axis", add, (floats(size), RNG.integers(0, size, size), floats(size))
+    yield "flat scatter_add", "put_along_axis", add, (floats(size), RNG.integers(-size, size, size), floats(size))
     yield "embedding", "take", {}, (floats(rows, 250), RNG.integers(0, rows, 4 * rows))
     yield "few indices", "scatter", add, (floats(10 * rows, 100), RNG.integers(0, 10 * rows, 8), floats(8, 100))
 
@@ -108,10 +108,12 @@ def element_times():
 
 
 def controller():
-    with tempfile.TemporaryDirectory() as folder:
-        run = "run", "-b", "numpy", "--api", "numpy.put_along_axis", "--out", folder, "--overwrite", "--cases"
-        short, long = (peak_bytes(*run, cases) / 2**20 for cases in (100_000, 1_000_000))
-    print(f"controller's peak: {short:.0f} MB after 100,000 cases, {long:.0f} MB after a million ({long / short:.2f})")
+    """With all sizes, a longer run also meets a larger case."""
+    for size in ("small", "all"):
+        with tempfile.TemporaryDirectory() as folder:
+            run = "run", "-b", "numpy", "--api", "numpy.put_along_axis", "--size", size, "--out", folder, "--overwrite"
+            short, long = (peak_bytes(*run, "--cases", cases) / 2**20 for cases in (100_000, 1_000_000))
+        print(f"controller's peak, {size}: {short:.0f} MB at 10^5 cases, {long:.0f} MB at 10^6 ({long / short:.2f})")
 
 
 def seconds_to_first_finding(seed):

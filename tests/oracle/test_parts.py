@@ -12,7 +12,7 @@ from xcheck.generate import features
 from xcheck.oracle import parts
 from xcheck.oracle.comparison import equal
 from xcheck.oracle.evaluate import answer, right_outputs
-from xcheck.oracle.flow import lower
+from xcheck.oracle.flow import Reading, lower
 from xcheck.spec.formula_case import FormulaCase
 from xcheck.spec.ops import CHOICES, load_op, op_names
 from xcheck.subject.common.outputs import wrong_outputs
@@ -36,13 +36,13 @@ def passes(batch, outputs):
 @pytest.mark.parametrize("op", op_names())
 def test_the_parts_give_the_answer_and_the_features_of_the_whole(op):
     spec = load_op(op)
-    where = {name: list(CHOICES[name]) for name in spec.attributes if name in CHOICES and name != "mode"}
+    where = {name: list(CHOICES[name]) for name in spec.attributes if name in CHOICES}
 
-    @settings(SEEDED, max_examples=40)
-    @given(xcheck.strategies.cases(op, where=where, without=["negative_index", "empty"]))
+    @settings(SEEDED, max_examples=60)
+    @given(xcheck.strategies.cases(op, where=where, without=["empty"]))
     def agrees(example):
         case = FormulaCase.of(spec, example.attrs, example.data, example.indices, example.updates)
-        if case.dtype.inexact:
+        if case.dtype.inexact and case.attrs["mode"] == "raise":
             cotangent = np.arange(example.expected.size).reshape(example.expected.shape).astype(case.data.dtype)
             case = case.changed(cotangent=cotangent, derivative="backward", wrt=tuple(case.program.having("values")))
         whole, measured = right_outputs(lower(case.batch)), features.measure(case.changed().batch)
@@ -71,6 +71,15 @@ def test_any_wrong_element_fails_whether_an_index_names_it_or_not(op, monkeypatc
         for position in range(stack.size):
             wrong = stack + (np.arange(stack.size) == position).reshape(stack.shape)
             assert not passes(case.batch, right | {name: wrong}), (name, position)
+
+
+def test_the_parts_read_a_negative_index_as_the_api_does(monkeypatch):
+    split_everything(monkeypatch)
+    batch = FormulaCase.of(load_op("take"), load_op("take").complete({}), np.arange(5.0), np.array([-1, 2])).batch
+    for behaviour, out in (("wraps", [[4, 2]]), ("clamps", [[0, 2]])):
+        (part,) = parts.parts_of(batch, Reading(behaviour, "fills"))
+        assert part.batch.indices.tolist() == out
+    assert parts.parts_of(batch, Reading("drops", "drops")) is None
 
 
 def test_a_scatter_of_a_few_rows_takes_the_memory_of_a_copy():

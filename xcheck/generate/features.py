@@ -70,7 +70,7 @@ _BITS = 1 << np.arange(62)
 _OF_A_CASE = tuple(range(1, 64))  # the axes of a stack
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _decode(names: tuple[str, ...], code: int) -> Features:
     return with_implied(name for bit, name in enumerate(names) if code >> bit & 1)
 

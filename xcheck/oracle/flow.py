@@ -169,12 +169,12 @@ def as_int64(indices: Array) -> Array:
     return indices.astype(np.int64, copy=False)
 
 
-def plain_addresses(batch: FormulaBatch) -> Array | None:
-    """The flat address in the data of all that is moved. None unless every reading would give the same."""
-    components = zip(index_components(batch), batch.geometry.bounds, strict=True)
-    if any(one.min() < 0 or one.max() >= bound for one, bound in components):
+def plain_addresses(batch: FormulaBatch, reading: Reading | None) -> Array | None:
+    """The flat address in the data of all that is moved. None if an index is out of bounds, and that matters."""
+    address, lost, outside, _ = _addresses(batch, reading or MODE_READINGS[batch.attrs["mode"]])
+    if lost is not None or (outside is not None and batch.derivative):
         return None
-    return _addresses(batch, MODE_READINGS["raise"])[0]
+    return address.astype(np.int32) if batch.data.size < 2**31 else address
 
 
 def _addresses(batch: FormulaBatch, reading: Reading) -> tuple[Array, Array | None, Array | None, complex]:

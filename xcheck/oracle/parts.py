@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from xcheck.oracle.comparison import identical
-from xcheck.oracle.flow import plain_addresses, update_positions
+from xcheck.oracle.flow import Reading, plain_addresses, update_positions
 from xcheck.spec.case import COTANGENT
 from xcheck.spec.dtypes import Array, Shape
 from xcheck.spec.formula_case import FormulaBatch
@@ -31,8 +31,8 @@ class Part(NamedTuple):
     places: dict[str, Array | slice]  # where its data, its updates and its result lie in those of the whole, flattened
 
 
-def parts_of(batch: FormulaBatch) -> Iterator[Part] | None:
-    """None if it is small, has an index outside [0, n), or has a derivative that cannot be told part by part."""
+def parts_of(batch: FormulaBatch, reading: Reading | None = None) -> Iterator[Part] | None:
+    """None if it is small, has an index that addresses nothing, or its derivative cannot be told part by part."""
     if len(batch) > 1 or not batch.is_valid or batch.derivative in ("forward_mode", "second_order"):
         return None
     moved = batch.geometry.moved_shape
@@ -40,13 +40,15 @@ def parts_of(batch: FormulaBatch) -> Iterator[Part] | None:
         return None
     if batch.derivative and batch.shapes.get("updates", moved) != moved:
         return None
-    address = plain_addresses(batch)
+    address = plain_addresses(batch, reading)
     return None if address is None else _gathers(batch, address) if batch.updates is None else _scatters(batch, address)
 
 
-def whole_outputs(batch: FormulaBatch, outputs_of: Callable[[FormulaBatch], Stacks]) -> Stacks:
+def whole_outputs(
+    batch: FormulaBatch, outputs_of: Callable[[FormulaBatch], Stacks], reading: Reading | None = None
+) -> Stacks:
     """What `outputs_of` gives, put together from the parts if there are any."""
-    if (parts := parts_of(batch)) is None:
+    if (parts := parts_of(batch, reading)) is None:
         return outputs_of(batch)
     whole: Stacks = {}
     for part in parts:
@@ -57,10 +59,13 @@ def whole_outputs(batch: FormulaBatch, outputs_of: Callable[[FormulaBatch], Stac
     return whole
 
 
-def passes_in_parts(batch: FormulaBatch, outputs: Stacks, passes: Callable[[FormulaBatch, Stacks], bool]) -> bool:
+def passes_in_parts(
+    batch: FormulaBatch, outputs: Stacks, passes: Callable[[FormulaBatch, Stacks], bool], reading: Reading | None = None
+) -> bool:
     """False also if it has no parts. Only the whole tells what is wrong."""
     names = {key: key.rpartition("/")[2] for key in outputs}
-    if (parts := parts_of(batch)) is None or any(outputs[key].shape != _shape_of(names[key], batch) for key in names):
+    parts = parts_of(batch, reading)
+    if parts is None or any(outputs[key].shape != _shape_of(names[key], batch) for key in names):
         return False
     flat = {key: stack.ravel() for key, stack in outputs.items()}
     right = {key: identical(stack, _unnamed(names[key], batch)).ravel() for key, stack in outputs.items()}

@@ -79,12 +79,12 @@ class FormulaSubject(OracleSubject):
         return lower(cast(FormulaBatch, batch), ruling.reading)
 
     def expected(self, batch: Batch, ruling: Ruling) -> Array:
-        whole = super().expected
-        return whole_outputs(cast(FormulaBatch, batch), lambda part: {"out": whole(part, ruling)})["out"]
+        whole, own = super().expected, cast(FormulaBatch, batch)
+        return whole_outputs(own, lambda part: {"out": whole(part, ruling)}, ruling.reading)["out"]
 
     def compare(self, batch: Batch, outputs: dict[str, Array], ruling: Ruling) -> list[Failure]:
-        whole = super().compare
-        passes = passes_in_parts(cast(FormulaBatch, batch), outputs, lambda part, own: not whole(part, own, ruling))
+        whole, own = super().compare, cast(FormulaBatch, batch)
+        passes = passes_in_parts(own, outputs, lambda part, stacks: not whole(part, stacks, ruling), ruling.reading)
         return [] if passes else whole(batch, outputs, ruling)
 
     def out_shape(self, batch: Batch) -> Shape | None:
