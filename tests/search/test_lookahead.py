@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+import xcheck
 from xcheck.backends.backend import resolve
 from xcheck.backends.loading import ADAPTERS
 from xcheck.execute import lookahead
@@ -56,3 +57,14 @@ def test_a_slow_machine_checks_the_same_cases(monkeypatch):
     monkeypatch.setattr(lookahead, "_MOST_SECONDS", 0)
     slow, _ = search(resolve("numpy"), 800)
     assert (fast.cases, fast.features, fast.refused) == (800, slow.features, slow.refused)
+
+
+def test_a_reference_runs_once_for_each_case(tmp_path):
+    def reference(table, ids):
+        with (tmp_path / "calls").open("a") as calls:
+            calls.write(".")
+        return table[ids]
+
+    operands = {"table": xcheck.Values("rows dim"), "ids": xcheck.Indices("tokens", into="rows")}
+    xcheck.check(lambda table, ids: table[ids], reference=reference, operands=operands, cases=300, size="small")
+    assert 200 < len((tmp_path / "calls").read_text()) < 360

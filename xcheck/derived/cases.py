@@ -15,9 +15,10 @@ from xcheck.spec.dtypes import Shape
 from xcheck.spec.key import holds_booleans
 from xcheck.spec.ops import CHOICES
 from xcheck.spec.vocabulary import Features
+from xcheck.spec.window import cached_until_judged
 
 
-@lru_cache(maxsize=1)  # measuring a batch's features and judging it come one after the other
+@cached_until_judged
 def lower(batch: Batch) -> Flow:
     """Raises InvalidShapes."""
     if not batch.shapes["data"]:

@@ -12,12 +12,10 @@ from xcheck.execute import packing
 from xcheck.execute.judge import Verdict
 from xcheck.execute.runner import Runner
 from xcheck.spec.case import Batch
-from xcheck.spec.vocabulary import SIZES
+from xcheck.spec.window import LONGEST_WINDOW, is_small
 from xcheck.subject.protocol import Draw
 
-_LONGEST = 32  # batches in a window
 _PASSES_PER_BATCH = 2  # what was drawn ahead cannot avoid a new bug, so a window grows only while none shows
-_MOST_ELEMENTS = SIZES[3]  # of a case
 _MOST_SECONDS = 0.1
 
 
@@ -46,7 +44,7 @@ class Lookahead:
         window: list[Draw] = []
         for draw in draws:
             window.append(draw)
-            if len(window) >= min(_LONGEST, self._passes // _PASSES_PER_BATCH) or not _is_small(draw.batch):
+            if len(window) >= min(LONGEST_WINDOW, self._passes // _PASSES_PER_BATCH) or not is_small(draw.batch):
                 yield window
                 window = []
         yield window
@@ -64,7 +62,7 @@ class Lookahead:
         sent = []
         for position, draw in enumerate(window):
             # Input on which the API promises nothing may leave a process unfit for the next batch.
-            if draw.ruling.status not in ("unspecified", "invalid") and _is_small(draw.batch):
+            if draw.ruling.status not in ("unspecified", "invalid") and is_small(draw.batch):
                 history, start = runner.earlier_batches(), time.perf_counter()
                 reply = runner.send(draw.batch)
                 sent.append((position, draw, reply, history, time.perf_counter() - start))
@@ -74,7 +72,3 @@ class Lookahead:
         for position, draw, reply, history, seconds in sent:
             ran[position] = Ran(runner.verdict_on(draw.batch, draw.ruling, reply, history), history, seconds)
         return ran
-
-
-def _is_small(batch: Batch) -> bool:
-    return batch.elements <= _MOST_ELEMENTS * len(batch) and not batch.huge

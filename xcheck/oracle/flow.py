@@ -11,6 +11,7 @@ from xcheck.spec.case import Batch
 from xcheck.spec.dtypes import Array, DType, Shape
 from xcheck.spec.formula_case import FormulaBatch
 from xcheck.spec.geometry import TUPLE_AXIS, Axes, Geometry
+from xcheck.spec.window import cached_until_judged
 
 # Under "fills" and "drops" a write is lost; a read gives the fill value or zero.
 Behaviour: TypeAlias = Literal["wraps", "clamps", "fills", "drops"]
@@ -136,7 +137,7 @@ def lower(batch: FormulaBatch, reading: Reading | None = None) -> Flow:
     return _lower(batch, reading or MODE_READINGS[batch.attrs["mode"]])
 
 
-@lru_cache(maxsize=1)  # measuring a batch's features and judging it come one after the other
+@cached_until_judged
 def _lower(batch: FormulaBatch, reading: Reading) -> Flow:
     address, lost, outside, fill = _addresses(batch, reading)
     if batch.updates is None:

@@ -16,6 +16,7 @@ from xcheck.spec.case import Case, Inputs
 from xcheck.spec.casefile import in_plain_numpy
 from xcheck.spec.dtypes import DTYPE_OF, Array
 from xcheck.spec.vocabulary import SIZES
+from xcheck.spec.window import MOST_DRAWN, is_small
 from xcheck.worker.messages import ANY_RESULTS, REJECTED, Call
 
 _CPU_SECONDS = 20
@@ -42,14 +43,16 @@ class Reference:
         self.name, self.worker, self.signature = name, worker, signature
         self.most_elements = inf  # that it has time for
         self.seconds = 0.0  # spent in its worker
-        self._recent: deque[tuple[Case, dict[str, Array]]] = deque(maxlen=3)
+        self._small: deque[tuple[Case, dict[str, Array]]] = deque(maxlen=MOST_DRAWN)
+        self._large: deque[tuple[Case, dict[str, Array]]] = deque(maxlen=3)
 
     def wide(self, case: Case) -> dict[str, Array]:
         """In float64, by `pass/output`. A case is drawn, judged and shrunk in turn, so the last few are kept."""
-        for earlier, outputs in self._recent:
+        recent = self._small if is_small(case.batch) else self._large
+        for earlier, outputs in recent:
             if _is_same(earlier, case):
                 return outputs
-        self._recent.appendleft((case, outputs := self.run(case)))
+        recent.appendleft((case, outputs := self.run(case)))
         return outputs
 
     def run(
