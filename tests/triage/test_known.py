@@ -230,6 +230,7 @@ def test_each_shipped_entry_has_its_releases_and_an_example_inside_its_trigger(b
         dialect = load_dialect(entry.backend)
         assert entry.releases and entry.examples, entry.reason
         for example in entry.examples:
+            assert all(("mapped" in example.case) == (mode == "vmap") for mode in entry.modes), entry.reason
             api = dialect.apis[example.api or entry.apis[0]]
             tested = Implementation(dialect, api, entry.releases[0], frozenset(), "cpu", entry.modes[0])
             subject = subject_for(tested)
