@@ -89,7 +89,8 @@ def rates(tree, api, cases, seed):
 
 
 def against_stock(test, api, cases):
-    stock = Environment("torch@2.13.0", ("torch==2.13.0", "numpy", "hypothesis"), "")
+    release = resolve("torch").dialect.file.version
+    stock = Environment(f"torch@{release}", (f"torch=={release}", "numpy", "hypothesis"), "")
     stock.ensure(lambda line: None)
     ratios = []
     for seed in range(ROUNDS):

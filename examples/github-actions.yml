@@ -13,7 +13,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - run: pip install "git+$XCHECK"
         env:
           XCHECK: ${{ vars.XCHECK }}
@@ -31,7 +31,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - run: pip install "git+$XCHECK"
         env:
           XCHECK: ${{ vars.XCHECK }}

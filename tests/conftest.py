@@ -12,12 +12,12 @@ from xcheck.backends.environments import Environment
 ROOT = Path(__file__).resolve().parents[1]
 collect_ignore = ["gpu"]  # `make test-gpu` names it
 LIBRARIES = (
-    "torch==2.13.0",
+    "torch==2.16.0",
     "keras==3.16.0",
     "torch_geometric==2.8.1",
     "transformers",
     "scipy",
-    "jax==0.10.2",
+    "jax==0.12.2",
     "triton==3.9.0",
     "pytest",
 )

@@ -1,9 +1,9 @@
 """The cached environments that uv makes, one for each release of a framework."""
 
 import configparser
+import contextlib
 import hashlib
 import os
-import platform
 import shutil
 import signal
 import subprocess
@@ -20,6 +20,8 @@ from xcheck.errors import BackendError
 
 _READY = "xcheck-ready"  # written last, so that an environment without it is never used
 _ERROR_LINES = 8
+_OLDEST_MINOR, _NEWEST_MINOR = 9, max(15, sys.version_info.minor)  # of Python 3, for a worker
+_OWN_PYTHON = f"3.{sys.version_info.minor}"
 # uv does not read pip's settings.
 _PIP_TO_UV = {
     "index-url": "UV_DEFAULT_INDEX",
@@ -33,6 +35,11 @@ _TETHER = 'exec 3<&0 </dev/null; (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & ex
 
 def cache_folder() -> Path:
     return platformdirs.user_cache_path("xcheck") / "envs"
+
+
+def pythons_in(python_range: str) -> list[str]:
+    """The versions that a worker may run in, the newest first."""
+    return list(SpecifierSet(python_range).filter(f"3.{one}" for one in range(_NEWEST_MINOR, _OLDEST_MINOR - 1, -1)))
 
 
 @dataclass(frozen=True)
@@ -74,15 +81,45 @@ class Environment:
             raise BackendError(f"cannot install {self.label} in {cache_folder()}: {error.strerror}") from None
 
     def _make(self, progress: Callable[[str], None]) -> None:
-        suits = SpecifierSet(self.python_range).contains(platform.python_version(), prereleases=True)
-        shutil.rmtree(self.folder, ignore_errors=True)
         try:
-            self._uv(progress, "venv", "--python", sys.executable if suits else self.python_range, str(self.folder))
+            python = self._interpreter()
+            shutil.rmtree(self.folder, ignore_errors=True)  # even a dry run makes it
+            self._uv(progress, "venv", "--python", python, str(self.folder))
             self._uv(progress, "pip", "install", "--compile-bytecode", "--python", str(self.python), *self.requirements)
             (self.folder / _READY).write_text("\n".join(self.requirements))
         except BaseException:
             shutil.rmtree(self.folder, ignore_errors=True)
             raise
+
+    def _interpreter(self) -> str:
+        """Among those that the release has wheels for: xcheck's own, the newest installed, or the newest of all."""
+        versions = sorted(pythons_in(self.python_range), key=lambda one: one != _OWN_PYTHON)
+        to_download = []
+        for version in filter(self._has_wheels_for, versions):
+            if version == _OWN_PYTHON:
+                return sys.executable
+            with contextlib.suppress(BackendError):
+                self._uv(lambda line: None, "python", "find", "--system", version)
+                return version
+            to_download.append(version)
+        if to_download:
+            return to_download[0]
+        return sys.executable if _OWN_PYTHON in versions else self.python_range  # it may build from source
+
+    def _has_wheels_for(self, version: str) -> bool:
+        options = "--dry-run", "--only-binary=:all:", f"--python={sys.executable}", f"--python-version={version}"
+        return self._resolves("pip", "install", *options, f"--target={self.folder}", *self.requirements)
+
+    def _resolves(self, *arguments: str) -> bool:
+        """False if uv finds no solution. Any other failure raises."""
+        said: list[str] = []
+        try:
+            self._uv(said.append, *arguments)
+        except BackendError:
+            if any("No solution found" in line for line in said):
+                return False
+            raise
+        return True
 
     def _uv(self, progress: Callable[[str], None], *arguments: str) -> None:
         from uv import find_uv_bin

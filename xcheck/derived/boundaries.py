@@ -84,7 +84,7 @@ def draw_segments(lanes: Shape, items: int, recipe: Recipe, rng: Rng) -> Segment
         ids = ids + gaps * (ids >= rng.below(filled, (*lanes, 1)))
     elif recipe.variant["boundaries"] == "ids":
         gaps = 0
-    shuffled = np.take_along_axis(ids, rng.arrays.random(ids.shape).argsort(axis=-1), axis=-1)
+    shuffled = np.take_along_axis(ids, np.argsort(rng.arrays.random(ids.shape), axis=-1), axis=-1)
     is_unsorted = "unsorted_index" in on and recipe.variant["boundaries"] == "ids"
     return Segments(shuffled if is_unsorted else np.sort(ids, axis=-1), filled + gaps)
 

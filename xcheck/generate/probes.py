@@ -176,7 +176,7 @@ def _case(
         return _along(values, axes, skeleton.picks[-1:], [lengths[axis] for axis in axes])
 
     shape = [lengths[axis] for axis in skeleton.data]
-    data = 10 * np.arange(1, prod(shape) + 1).reshape(shape)
+    data: Array = 10 * np.arange(1, prod(shape) + 1).reshape(shape)
     if dtype == "bool":  # so that the cell which the dtype probes address stands out, before or after the call
         data = data == (10 if space.op.scatters else 30)
     data = data.astype(DTYPES[dtype].numpy)

@@ -1,7 +1,6 @@
 """The releases of a framework that the user's package index offers, and environments that last for one trial."""
 
 import contextlib
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -13,11 +12,9 @@ from packaging.version import Version
 
 from xcheck.backends.backend import Backend
 from xcheck.backends.dialect import Dialect, Install
-from xcheck.backends.environments import Environment, cache_folder
+from xcheck.backends.environments import Environment, cache_folder, pythons_in
 from xcheck.errors import BackendError
 from xcheck.spec.files import blaming
-
-_PYTHON_MINORS = range(9, 30)
 
 
 @dataclass(frozen=True)
@@ -42,13 +39,11 @@ class _Scratch(Environment):
         found.unlink(missing_ok=True)
         options = ["--no-deps", "--no-header", "--no-annotate", "--only-binary=:all:", f"--python-version={python}"]
         options += [f"--prerelease={'allow' if prereleases else 'disallow'}", f"--output-file={found}"]
-        said: list[str] = []
         try:
-            self._uv(said.append, "pip", "compile", *options, str(wanted))
-        except BackendError:
-            if any("No solution found" in line for line in said):
+            if not self._resolves("pip", "compile", *options, str(wanted)):
                 return None
-            raise BackendError("\n".join([f"cannot list the releases of {self.label}. uv says:", *said])) from None
+        except BackendError as error:
+            raise BackendError(f"cannot list the releases of {self.label}: {error}") from None
         (pin,) = Requirement(found.read_text().strip()).specifier
         return Version(Version(pin.version).public)
 
@@ -81,19 +76,17 @@ def list_releases(dialect: Dialect, device: str, bounds: SpecifierSet, prereleas
     installs = [install for install in dialect.file.installs if install.applies(None, device)]
     releases: set[Version] = set()
     with _scratch(Environment(dialect.name, (), "")) as scratch:
-        for package, python in dict.fromkeys(pair for install in installs for pair in _packages(install)):
+        for package, python_range in dict.fromkeys(pair for install in installs for pair in _packages(install)):
             below = bounds
-            while release := scratch.newest(f"{package}{below}", python, prereleases):
-                releases.add(release)
-                # `<1.0` would leave out the pre-releases of 1.0.
-                below = bounds & SpecifierSet(f"<={release},!={release}")
+            for python in pythons_in(python_range):  # each older Python adds older releases
+                while release := scratch.newest(f"{package}{below}", python, prereleases):
+                    releases.add(release)
+                    # `<1.0` would leave out the pre-releases of 1.0.
+                    below = bounds & SpecifierSet(f"<={release},!={release}")
     return sorted(releases)
 
 
 def _packages(install: Install) -> list[tuple[str, str]]:
-    """The package whose version is the framework's, and the Python that it would be installed for."""
-    ours = f"3.{sys.version_info.minor}"
-    allowed = list(SpecifierSet(install.python).filter(f"3.{minor}" for minor in _PYTHON_MINORS))
-    python = ours if ours in allowed or not allowed else allowed[-1]
+    """The package whose version is the framework's, and the Pythons that it may be installed for."""
     pinned = [Requirement(line.replace("{version}", "0")) for line in install.requirements if "{version}" in line]
-    return [(one.name, python) for one in pinned if one.marker is None or one.marker.evaluate()][:1]
+    return [(one.name, install.python) for one in pinned if one.marker is None or one.marker.evaluate()][:1]

@@ -89,7 +89,8 @@ def _digits(positions: Array, length: Length, name: str, sizes: Sizes) -> tuple[
     """Positions along a product of sizes: before that size, in it and after it, and how many come after."""
     after = Length((length.factors[length.factors.index(name) + 1 :],)).of(sizes)
     rest, inner = np.divmod(positions, max(after, 1))
-    return *np.divmod(rest, max(sizes[name], 1)), inner, after
+    before, own = np.divmod(rest, max(sizes[name], 1))
+    return before, own, inner, after
 
 
 def _kept_along(length: Length, name: str, kept: Array, sizes: Sizes) -> Array:

@@ -134,7 +134,8 @@ def _product_of_the_others(flow: Flow) -> Array:
     factors = np.where(is_zero, 1, values)
     product = group_reduce(np.multiply, 1, factors, flow.cell, flow.cells)[flow.cell]
     other_zeros = group_sum(is_zero, flow.cell, flow.cells)[flow.cell] - is_zero
-    return np.where(flow.counts[flow.cell] == 1, 1, np.where(other_zeros > 0, 0, product / factors))
+    others: Array = np.where(other_zeros > 0, 0, product / factors)
+    return np.where(flow.counts[flow.cell] == 1, 1, others)
 
 
 def _linearisations(flow: Flow, out: Array, allow: Allowances) -> Iterator[Linearisation]:

@@ -45,7 +45,8 @@ def sum_slack(terms: Array, group: Array, groups: int, dtype: DType, roundings: 
     if dtype.kind == "complex":
         unsafe |= ~finite
     overflows = (nonzero > 1) & (total + np.minimum(slack, total) > dtype.highest)
-    return np.where(overflows | (group_sum(unsafe, group, groups) > 0), np.inf, slack)
+    bound: Array = np.where(overflows | (group_sum(unsafe, group, groups) > 0), np.inf, slack)
+    return bound
 
 
 def product_roundings(factors: Array, group: Array, groups: int, dtype: DType) -> Array:

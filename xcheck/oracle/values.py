@@ -61,7 +61,7 @@ def compare_result(flow: Flow, actual: Array, allow: Allowances = frozenset()) -
         got = actual.ravel()
         copied = np.ones(flow.cells, bool) if flow.copies else ~flow.touched
         same = equal if "zero_sign" in allow else identical
-        right = np.where(copied, same(got, expected), equal(got, expected))
+        right: Array = np.where(copied, same(got, expected), equal(got, expected))
         if right.all():
             return None
         slack = np.zeros(flow.cells)

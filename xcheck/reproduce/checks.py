@@ -82,9 +82,8 @@ def _checks(failure: Failure, case: Case, runner: Runner) -> list[str]:
         options = literal(np.array(values, expected.dtype))
         shown = f"print('expected one of', expected, 'at position {cell}, got', actual)"
         return [f"expected = {options}", shown, f"assert actual.flat[{cell}] in expected, 'no update has this value'"]
-    for cell in np.flatnonzero(comparison.wrong[0] & np.isinf(comparison.slack[0]))[
-        :1
-    ]:  # no one value is the right one
+    unbounded = np.flatnonzero(comparison.wrong[0] & np.isinf(comparison.slack[0]))  # no one value is the right one
+    for cell in unbounded[:1].tolist():
         return [f"assert actual.flat[{cell}] != {literal(np.asarray(comparison.actual.flat[cell]))}, 'as it was seen'"]
     return _value_check(expected, comparison.slack[0, ...], comparison.wrong[0, ...], comparison.signed_zeros)
 
