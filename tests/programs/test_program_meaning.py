@@ -10,6 +10,7 @@ from xcheck.backends.loading import load_dialect
 from xcheck.errors import UsageError
 from xcheck.porting.program_trial import right_outputs
 from xcheck.programs.answer import answer
+from xcheck.programs.operands import index_needs
 from xcheck.programs.parsing import load_case
 from xcheck.programs.steps import KINDS
 from xcheck.search.steering import Steering
@@ -113,3 +114,10 @@ def test_every_step_and_kind_of_operand_is_drawn(draws):
         "backward",
         "negative_index",
     }
+
+
+def test_an_array_that_also_reaches_take_through_another_step_is_never_negative():
+    lines = "j = flip(i)", "b = take(x, j)", "c = index_put(x, i, b, reduce='add')", "d = index_put(c, k, b)"
+    program = case_of(*lines, x=[1, 2, 3], i=[0, 1], k=[0, 1]).program
+    needs = index_needs(program, dict.fromkeys("ijk", 3))
+    assert {name for name, one in needs.items() if one.may_be_negative} == {"k"}

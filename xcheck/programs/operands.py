@@ -55,8 +55,8 @@ def index_needs(program: StepProgram, bounds: dict[str, int]) -> dict[str, Index
     for step in reversed(program.steps):
         kind = kind_of(step)
         name = kind.out_of_place or kind.name
-        if step.result in needs:
-            needs = dict.fromkeys(arrays_of(step), needs[step.result]._replace(may_be_negative=False)) | needs
+        for source in arrays_of(step) if step.result in needs else ():
+            needs[source] = needs.get(source, needs[step.result])._replace(may_be_negative=False)
         for one in indices_of(step):
             assigns = kind.group == "write" and step.attrs.get("reduce", "assign") == "assign"
             axis = step.attrs["axis"] if name.endswith("along_axis") else None
