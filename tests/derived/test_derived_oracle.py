@@ -11,7 +11,7 @@ import pytest
 
 from xcheck.backends.contract import Contract
 from xcheck.backends.loading import load_dialect
-from xcheck.derived import drawing
+from xcheck.derived import drawing, shrinking
 from xcheck.derived.any_case import answer, features_of, flow_of, load_case
 from xcheck.derived.cases import lower, measure
 from xcheck.derived.catalogue import DERIVED_OPS
@@ -216,6 +216,12 @@ def test_shrinking_passes_over_a_plainer_key_that_selects_too_much():
     case = case_of("subscript", attrs={"key": "0, i"}, data=data, operands={"i": i})
     keys = {one.attrs["key"] for one in MOVES[1](case, None)}
     assert "0, :" in keys and ":, i" not in keys
+
+
+def test_narrow_indices_shrink_on_an_axis_that_is_longer_than_their_range():
+    data, i = {"shape": [257], "repeat": [1]}, {"dtype": "int8", "values": [100]}
+    case = case_of("subscript", attrs={"key": "i"}, data=data, operands={"i": i})
+    assert {one.operands["i"].item() for one in shrinking._selectors(case, None)} == {0, 1, 100}
 
 
 def test_a_small_case_that_asks_for_too_much_is_refused():

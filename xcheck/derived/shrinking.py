@@ -12,6 +12,7 @@ from xcheck.derived.cases import out_shape_of
 from xcheck.derived.op import BEFORE_AXIS, changed, op_of
 from xcheck.generate.plainer import parts_of_array, plainer_dtypes, plainer_passes, plainer_values, resized, selections
 from xcheck.generate.space import Domain
+from xcheck.oracle.flow import as_int64
 from xcheck.spec.case import COTANGENT, Case
 from xcheck.spec.checks import TooLarge
 from xcheck.spec.dtypes import Array
@@ -110,7 +111,8 @@ def _selectors(case: Case, domain: Domain) -> Iterator[Case]:
         bounds = [length * sign - (sign < 0) for length in case.data.shape for sign in (1, -1)]
         plain = [steps * 0, steps * 0 + 1, steps, steps == 0]
         if array.dtype != bool:
-            plain += [abs(array), *(np.where(array * np.sign(one) > abs(one), one, array) for one in bounds)]
+            wide = as_int64(array)  # a bound may not fit a narrow dtype
+            plain += [abs(array), *(np.where(wide * np.sign(one) > abs(one), one, wide) for one in bounds)]
         for part, values in product([slice(None), *parts_of_array(array.size)], plain):
             candidate = array.copy()
             candidate.reshape(-1)[part] = np.ravel(values)[part]
