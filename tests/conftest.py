@@ -12,7 +12,7 @@ from xcheck.backends.environments import Environment
 ROOT = Path(__file__).resolve().parents[1]
 collect_ignore = ["gpu"]  # `make test-gpu` names it
 LIBRARIES = (
-    "torch==2.16.0",
+    "torch==2.13.0",  # PyG needs torch.jit.script, which 2.16 no longer has
     "keras==3.16.0",
     "torch_geometric==2.8.1",
     "transformers",

@@ -97,7 +97,9 @@ def test_inductor_miscompiles_a_sum_in_place_after_an_indexed_write(xcheck, tmp_
     operands = {"t": [[1, 1], [2, 2], [3, 3], [4, 4]], "i": [1], "v": 20}
     case = {"op": "program", "program": ["t[i] = v", "t += flip(t, 0)"], "operands": operands}
     (tmp_path / "case.json").write_text(json.dumps(case))
-    done = xcheck("try", tmp_path / "case.json", "-b", "torch", "--mode", "all", "--json", status=1)
+    done = xcheck("try", tmp_path / "case.json", "-b", "torch@2.13.0", "--mode", "all", "--json", status=1)
     eager, compiled = json.loads(done.stdout)["verdicts"]
     assert (eager["word"], compiled["word"]) == ("same", "known fault")
     assert [row[0] for row in compiled["outputs"]["t"]["values"]] == [5, 23, 26, 9]
+    fixed = xcheck("try", tmp_path / "case.json", "-b", "torch", "--mode", "compiled", "--json", status=0)
+    assert [(one["word"], one["details"]) for one in json.loads(fixed.stdout)["verdicts"]] == [("same", [])]

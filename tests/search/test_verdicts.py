@@ -1,7 +1,6 @@
 """Wrong code never passes: rare failures, missing outputs, and searches that checked next to nothing."""
 
 import ctypes
-import itertools
 import json
 import os
 import signal
@@ -76,7 +75,7 @@ def raises(out):
     ids=["value", "error", "crash", "own signal", "stall"],
 )
 def test_a_kernel_that_fails_on_every_500th_call(misbehave, symptom):
-    calls = itertools.count(1)
+    calls = iter(range(1, 10**9))  # itertools.count cannot be pickled
 
     def kernel(data, indices):
         out = take(data, indices)

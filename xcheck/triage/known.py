@@ -45,9 +45,13 @@ class KnownBugs:
         return self.entry_for(diagnosis)
 
     def entry_near(self, features: Features) -> Entry | None:
-        """A bug that an input with these features could run into, although it did not this time."""
-        lucky = (entry for entry, _ in self.entries if entry.symptom == "wrong" and entry.trigger)
-        return next((entry for entry in lucky if entry.condition.holds(features)), None)
+        """A bug that an input with these features could run into, although it did not. Not one that is fixed."""
+        for entry, baseline in self.entries:
+            if entry.symptom == "wrong" and entry.trigger and entry.condition.holds(features):
+                may_be_there = entry.flaky or not entry.examples or baseline.vouches_for(entry, self.place)
+                if may_be_there or any(self._still_fails(one, entry, baseline) for one in entry.examples):
+                    return entry
+        return None
 
     def example_cases(self, entry: Entry, baseline: Baseline) -> Iterator[Case]:
         """Those of the entry's examples that this unit's API can take."""

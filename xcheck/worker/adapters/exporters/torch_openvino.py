@@ -1,14 +1,13 @@
 from __future__ import annotations
 
 import tempfile
-import warnings
 from pathlib import Path
 from typing import Any
 
 import openvino
 import torch
 
-PRELOAD = ("openvino.frontend.pytorch.ts_decoder", "openvino.frontend.pytorch.fx_decoder")
+PRELOAD = ("openvino.frontend.pytorch.ts_decoder", "openvino.frontend.pytorch.fx_decoder", "torch.export._trace")
 
 
 def exporter_version() -> str:
@@ -22,15 +21,12 @@ def validate(model: bytes) -> None:
 def export(function: Any, operands: Any) -> bytes:
     class Model(torch.nn.Module):  # type: ignore[misc]
         def forward(self, *tensors: Any) -> Any:
-            with warnings.catch_warnings():
-                # Tracing would keep that value as a constant, as torch documents.
-                warnings.filterwarnings("error", "Converting a tensor to a Python")
-                return function(*[tensor.clone() for tensor in tensors])  # a model cannot write to its inputs
+            return function(*[tensor.clone() for tensor in tensors])  # a model cannot write to its inputs
 
     shapes = [openvino.PartialShape(list(operand.shape)) for operand in operands]
-    model = openvino.convert_model(Model().eval(), example_input=tuple(operands), input=shapes)
+    model = openvino.convert_model(torch.export.export(Model().eval(), tuple(operands)), input=shapes)
     if len(model.inputs) != len(operands):
-        raise RuntimeError("the traced model lacks one of the inputs")
+        raise RuntimeError("the exported model lacks one of the inputs")
     for position, port in enumerate(model.inputs):
         port.tensor.set_names({f"x{position}"})
     with tempfile.TemporaryDirectory() as folder:
