@@ -1,6 +1,6 @@
 """How time and memory follow the size of a case, and the length of a run.
 
-Usage: python benchmarks/scaling.py [time] [memory] [controller] [start]
+Usage: python benchmarks/scaling.py [time] [memory] [derived] [controller] [start]
 """
 
 import json
@@ -22,6 +22,7 @@ from xcheck.backends.backend import resolve
 from xcheck.execute.judge import Verdict
 from xcheck.execute.runner import Runner
 from xcheck.execute.unit import Unit
+from xcheck.spec.case import OPERANDS
 from xcheck.spec.formula_case import FormulaCase
 from xcheck.subject.formula.subject import space_of
 
@@ -37,7 +38,7 @@ RNG = np.random.default_rng(0)
 
 
 def floats(*shape):
-    return RNG.standard_normal(shape, np.float32)
+    return np.asarray(RNG.standard_normal(shape, np.float32))
 
 
 def large_cases(size):
@@ -50,6 +51,19 @@ def large_cases(size):
     yield "few indices", "scatter", add, (floats(10 * rows, 100), RNG.integers(0, 10 * rows, 8), floats(8, 100))
 
 
+def large_derived_cases(size):
+    """These have no formula, so `evaluate` does not take them."""
+    rows = size // 1000
+    table, indices, mask = floats(rows, 250), RNG.integers(0, rows, 4 * rows), RNG.random((rows, 1000)) < 0.5
+    yield "embedding op", "embedding", {}, {"data": table, "indices": indices}
+    yield "x[i]", "subscript", {"key": "i"}, {"data": table, "i": indices}
+    written = {"data": floats(rows, 1000), "i": np.arange(8), "updates": floats(8, 1000)}
+    yield "x[i] = v", "subscript", {"key": "i"}, written
+    yield "masked_fill", "masked_fill", {}, {"data": floats(rows, 1000), "mask": mask, "updates": floats()}
+    segments = {"data": floats(rows, 1000), "lengths": np.full(rows // 10, 10)}
+    yield "segment sum", "segment_reduce", {"reduce": "add"}, segments
+
+
 def peak_bytes(*arguments):
     printed = subprocess.run([sys.executable, "-c", PEAK, *map(str, arguments)], capture_output=True)
     assert printed.returncode in (0, 1), printed.stderr  # an API may have no gradient
@@ -58,27 +72,36 @@ def peak_bytes(*arguments):
 
 def peak_of_try(op, attrs, operands):
     with tempfile.TemporaryDirectory() as folder:
-        case = {"op": op, "attrs": attrs}
-        for name, array in zip(("data", "indices", "updates"), operands, strict=False):
+        case = {"op": op, "attrs": attrs, "operands": {}}
+        for name, array in operands.items():
             np.save(Path(folder, name), array)
-            case[name] = {"file": f"{name}.npy"}
+            (case if name in OPERANDS else case["operands"])[name] = {"file": f"{name}.npy"}
         Path(folder, "case.json").write_text(json.dumps(case))
         return peak_bytes("try", Path(folder, "case.json"), "-b", "torch")
 
 
 def memory():
     """`try` also takes gradients. Its peak is given less that for a small case."""
-    idle = peak_of_try("take", {}, (floats(3), np.arange(2)))
+    idle = peak_of_try("take", {}, {"data": floats(3), "indices": np.arange(2)})
     for name, op, attrs, operands in large_cases(10**7):
         tracemalloc.start()
         result = xcheck.evaluate(op, *operands, **attrs)
         given = sum(one.nbytes for one in operands)
         of_evaluate = tracemalloc.get_traced_memory()[1] + given
         tracemalloc.stop()
-        of_try, size = peak_of_try(op, attrs, operands) - idle, given + result.nbytes
+        of_try = peak_of_try(op, attrs, dict(zip(OPERANDS, operands, strict=False))) - idle
+        size = given + result.nbytes
         print(
             f"{name}: evaluate peaks at {of_evaluate / size:.1f} times its operands and result, try {of_try / size:.1f}"
         )
+
+
+def derived_memory():
+    idle = peak_of_try("take", {}, {"data": floats(3), "indices": np.arange(2)})
+    for name, op, attrs, operands in large_derived_cases(10**7):
+        result = 4 * 10**6 if op == "segment_reduce" else 4 * 10**7
+        size = sum(one.nbytes for one in operands.values()) + result
+        print(f"{name}: try peaks at {(peak_of_try(op, attrs, operands) - idle) / size:.1f}", flush=True)
 
 
 def nanoseconds_per_element(runner, elements):
@@ -131,7 +154,13 @@ def start_up():
     print("first finding on Paddle:", ", ".join(f"{seconds_to_first_finding(seed):.1f} s" for seed in range(3)))
 
 
-PARTS = {"time": element_times, "memory": memory, "controller": controller, "start": start_up}
+PARTS = {
+    "time": element_times,
+    "memory": memory,
+    "derived": derived_memory,
+    "controller": controller,
+    "start": start_up,
+}
 
 if __name__ == "__main__":
     resolve("torch").install()
