@@ -37,7 +37,7 @@ reference: $(BIN)/xcheck
 	$(BIN)/xcheck run $(FRAMEWORKS) --out reports/reference --overwrite
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("xcheck needs Python 3.11 or newer: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("xcheck needs Python 3.11 or newer: make PYTHON=python3.15")'
 	$(PYTHON) -m venv --clear .venv || { rm -rf .venv; exit 1; }
 
 $(BIN)/xcheck: pyproject.toml | $(BIN)/python
