@@ -10,6 +10,7 @@ import argparse
 import os
 import pickle
 import tempfile
+from collections import deque
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -81,7 +82,7 @@ def default_run(unit, seed):
     folder = CHECKOUT / "reports" / "backends" / f"{name}-{mode}-{device}-{seed}"
     with cold_compiler():
         options = "-b", name, "--mode", mode, "--device", device, "--seed", seed, "-j", 1
-        *_, (seconds, report) = watch_run(CHECKOUT, folder, *options)
+        ((seconds, report),) = deque(watch_run(CHECKOUT, folder, *options), maxlen=1)
     assert report["complete"], folder
     cases, new = sum(one["cases"] for one in report["results"]), sum(not one["known"] for one in report["findings"])
     return f"default run {seconds:.0f} CPU-s, {cases / seconds:.0f} cases/s, {len(report['findings'])} bugs, {new} new"

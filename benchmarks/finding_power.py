@@ -4,6 +4,7 @@ Usage: python benchmarks/finding_power.py COMMIT SEED...
 
 Start-up, probes and shrinking count. The bugs to be found are the known ones that any of these runs finds.
 Two runs go side by side, each with -j 1. Their reports are kept in reports/finding-power.
+Both commits run in this interpreter, and a78bbf6 needs it to have NumPy 2.4.
 """
 
 import statistics
@@ -12,9 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import ceil, inf
 
-from trees import CHECKOUT, tree_of, watch_run
-
-from xcheck.backends.backend import resolve
+from trees import CHECKOUT, pinned_label, tree_of, watch_run
 
 FRAMEWORKS = "numpy", "torch", "tensorflow", "paddle", "mxnet"
 SHARES = 0.5, 0.9, 0.95
@@ -31,21 +30,22 @@ class Run:
         return times[bugs - 1] if bugs <= len(times) else inf
 
 
-def run(tree, name, seed):
+def run(tree, backends, name, seed):
     folder = CHECKOUT / "reports" / "finding-power" / f"{name}-{seed}"
     found_at = {}
-    for seconds, report in watch_run(tree, folder, *(f"-b{one}" for one in FRAMEWORKS), "--seed", seed, "-j", 1):
+    for seconds, report in watch_run(tree, folder, *backends, "--seed", seed, "-j", 1):
         found_at = {one["id"]: seconds for one in report["findings"] if one["known"]} | found_at
     assert report["complete"], folder
     return Run(found_at, seconds, sum(not one["known"] for one in report["findings"]))
 
 
 def main(commit, seeds):
-    for name in FRAMEWORKS:
-        resolve(name).install()
+    backends = [f"-b{pinned_label(name)}" for name in FRAMEWORKS]
     with tree_of(commit) as earlier, ThreadPoolExecutor(2) as pool:
         trees = {commit: earlier, "now": CHECKOUT}
-        pending = {(name, seed): pool.submit(run, trees[name], name, seed) for seed in seeds for name in trees}
+        pending = {
+            (name, seed): pool.submit(run, trees[name], backends, name, seed) for seed in seeds for name in trees
+        }
         runs = {key: one.result() for key, one in pending.items()}
     bugs = len({bug for one in runs.values() for bug in one.found_at})
     print(f"{bugs} known bugs")

@@ -5,13 +5,10 @@ Usage: python benchmarks/interfaces.py
 Each figure is the CPU-seconds of a whole process and its workers. Start-up is the same command with one case.
 """
 
-import resource
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-from trees import CHECKOUT
+from trees import CHECKOUT, cpu_seconds_to_run
 
 API = "numpy.take_along_axis"
 CASES = {"small": 20_000, "large": 2_000}
@@ -49,19 +46,12 @@ SEARCHES = {
 READERS = ["report {report}", "report {report} --format html", "compare {report} {report}", "diff numpy torch"]
 
 
-def cpu_seconds(folder, *arguments):
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    done = subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
 def time_searches(folder):
     for name, command in SEARCHES.items():
-        start_up = cpu_seconds(folder, *command.format(size="small", cases=1).split())
+        start_up = cpu_seconds_to_run(*command.format(size="small", cases=1).split(), cwd=folder)
         rates = []
         for size, cases in CASES.items():
-            seconds = cpu_seconds(folder, *command.format(size=size, cases=cases).split()) - start_up
+            seconds = cpu_seconds_to_run(*command.format(size=size, cases=cases).split(), cwd=folder) - start_up
             rates.append(f"{cases / seconds:.0f} {size} cases/s")
         print(f"{name}: start-up {start_up:.1f} s, {', '.join(rates)}", flush=True)
 
@@ -70,10 +60,10 @@ def time_readers(folder):
     """The small report is the one that the search of an API has left."""
     for command in READERS:
         reports = {"small": "out", "large": REFERENCE} if "{report}" in command else {"all APIs": ""}
-        times = [
-            f"{size} {cpu_seconds(folder, '-m', 'xcheck', *(one.format(report=path) for one in command.split())):.1f} s"
-            for size, path in reports.items()
-        ]
+        times = []
+        for size, path in reports.items():
+            arguments = [one.format(report=path) for one in command.split()]
+            times.append(f"{size} {cpu_seconds_to_run('-m', 'xcheck', *arguments, cwd=folder):.1f} s")
         print(f"{command.format(report='DIR')}: {', '.join(times)}", flush=True)
 
 

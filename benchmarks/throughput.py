@@ -6,7 +6,6 @@ CPU time is that of the real command and all its processes, less that of the sam
 if it is distinct and not empty; a second, untimed run of the same seed tells which are.
 """
 
-import resource
 import statistics
 import subprocess
 import sys
@@ -14,7 +13,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from trees import CHECKOUT, start_python, tree_of
+from trees import CHECKOUT, cpu_seconds_to_run, pinned_label, start_python, tree_of
 
 from xcheck.backends.backend import resolve
 from xcheck.backends.environments import Environment
@@ -30,9 +29,9 @@ SCATTER_ADD = "torch.scatter_add", 100_000
 RATES = """
 import statistics, sys
 from throughput import census, cpu_seconds
-api, cases, seed = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
-seconds = cpu_seconds("torch", api, cases, seed) - cpu_seconds("torch", api, 1, seed)
-distinct, shapes = census("torch", api, cases, seed)[1:3]
+torch, api, cases, seed = *sys.argv[1:3], *map(int, sys.argv[3:])
+seconds = cpu_seconds(torch, api, cases, seed) - cpu_seconds(torch, api, 1, seed)
+distinct, shapes = census(torch, api, cases, seed)[1:3]
 print(len(distinct) / seconds, len(shapes) / seconds, statistics.mean(distinct.values()))
 """
 
@@ -47,17 +46,9 @@ class Rates(NamedTuple):
 
 
 def cpu_seconds(backend, api, cases, seed):
-    def spent():
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
     with tempfile.TemporaryDirectory() as folder:
-        command = ["run", "-b", backend, "--api", api, "--size", "small", "--cases", cases, "--seed", seed]
-        before = spent()
-        subprocess.run(
-            [sys.executable, "-m", "xcheck", *map(str, command), "--out", folder], capture_output=True, check=True
-        )
-        return spent() - before
+        options = "-b", backend, "--api", api, "--size", "small", "--cases", cases, "--seed", seed, "--out", folder
+        return cpu_seconds_to_run("-m", "xcheck", "run", *options)
 
 
 def census(backend, api, cases, seed):
@@ -84,7 +75,7 @@ def census(backend, api, cases, seed):
 
 
 def rates(tree, api, cases, seed):
-    with start_python(tree, "-c", RATES, api, cases, seed, stdout=subprocess.PIPE) as measuring:
+    with start_python(tree, "-c", RATES, pinned_label("torch"), api, cases, seed, stdout=subprocess.PIPE) as measuring:
         return Rates(*map(float, measuring.stdout.read().split()))
 
 
@@ -114,7 +105,6 @@ def against_commit(commit):
 
 
 if __name__ == "__main__":
-    resolve("torch").install()
     if "--against" in sys.argv:
         against_commit(sys.argv[-1])
     elif "--subscripts" in sys.argv:

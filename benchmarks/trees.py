@@ -3,6 +3,7 @@
 import compileall
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+
+from xcheck.backends.backend import resolve
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 POLL_SECONDS = 0.25
@@ -23,6 +26,21 @@ def tree_of(commit):
         subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
         compileall.compile_dir(Path(folder, "xcheck"), quiet=1)
         yield Path(folder)
+
+
+def pinned_label(name):
+    """For `-b`, so that every commit runs the release that this checkout pins."""
+    backend = resolve(name)
+    backend.install()
+    return f"{name}={backend.python}"
+
+
+def cpu_seconds_to_run(*arguments, **options):
+    """Of Python with these arguments, and of all its processes."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 def start_python(tree, *arguments, **options):
