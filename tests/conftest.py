@@ -18,7 +18,7 @@ LIBRARIES = (
     "transformers",
     "scipy",
     "jax==0.12.2",
-    "triton==3.9.0",
+    "triton",  # a CUDA build of torch pins it
     "pytest",
 )
 
