@@ -1,559 +1,450 @@
 <?xml version="1.0" encoding="utf-8"?>
-<testsuites name="xcheck" tests="147" failures="0" errors="0" skipped="4" time="1500.229">
-  <testsuite name="numpy 2.4.6" tests="16" failures="0" errors="0" skipped="0" time="183.991">
+<testsuites name="xcheck" tests="147" failures="0" errors="0" skipped="4" time="571.111">
+  <testsuite name="numpy 2.6.0" tests="16" failures="0" errors="0" skipped="0" time="41.788">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="numpy.cpu.eager.take" name="numpy.take" time="7.733615">
+    <testcase classname="numpy.cpu.eager.take" name="numpy.take" time="6.779994">
       <system-out>2,400 cases checked
 
-numpy 2.4.6 · numpy.take · hang · 426671 (known)
+numpy 2.6.0 · numpy.take · hang · 426671 (known)
 when       mode=wrap, an index of 2^30 or more
-data [2.]   indices [4611686018427387904]
+data [2.]   indices [-4611686018427387904]
 result     expected [2.]
 note       still running after 1.6 s of CPU time
 also in    numpy.put, numpy.put:scalar, numpy.take:out
 known      Wrapping subtracts the length in a loop, so the time grows with the index and a huge one
-           never returns. Seen in 2.4.6.
+           never returns. Seen in 2.4.6, 2.6.0.
 python reproducers/426671.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.take" name="numpy.take:out" time="11.015377">
+    <testcase classname="numpy.cpu.eager.take" name="numpy.take:out" time="6.064415">
       <system-out>600 cases checked
 
-numpy 2.4.6 · numpy.take · hang · 426671 (known)
+numpy 2.6.0 · numpy.take · hang · 426671 (known)
 when       mode=wrap, an index of 2^30 or more
-data [2.]   indices [4611686018427387904]
+data [2.]   indices [-4611686018427387904]
 result     expected [2.]
 note       still running after 1.6 s of CPU time
 also in    numpy.put, numpy.put:scalar, numpy.take:out
 known      Wrapping subtracts the length in a loop, so the time grows with the index and a huge one
-           never returns. Seen in 2.4.6.
+           never returns. Seen in 2.4.6, 2.6.0.
 python reproducers/426671.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.take" name="numpy.ndarray.__getitem__:axis" time="5.910051">
+    <testcase classname="numpy.cpu.eager.take" name="numpy.ndarray.__getitem__:axis" time="0.835777">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.take_along_axis" name="numpy.take_along_axis" time="6.039640">
+    <testcase classname="numpy.cpu.eager.take_along_axis" name="numpy.take_along_axis" time="0.978471">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.gather_nd" name="numpy.ndarray.__getitem__" time="5.742865">
+    <testcase classname="numpy.cpu.eager.gather_nd" name="numpy.ndarray.__getitem__" time="0.889531">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter" name="numpy.put" time="25.654850">
+    <testcase classname="numpy.cpu.eager.scatter" name="numpy.put" time="6.578211">
       <system-out>2,400 cases checked
 
-numpy 2.4.6 · numpy.take · hang · 426671 (known)
+numpy 2.6.0 · numpy.take · hang · 426671 (known)
 when       mode=wrap, an index of 2^30 or more
-data [2.]   indices [4611686018427387904]
+data [2.]   indices [-4611686018427387904]
 result     expected [2.]
 note       still running after 1.6 s of CPU time
 also in    numpy.put, numpy.put:scalar, numpy.take:out
 known      Wrapping subtracts the length in a loop, so the time grows with the index and a huge one
-           never returns. Seen in 2.4.6.
+           never returns. Seen in 2.4.6, 2.6.0.
 python reproducers/426671.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter" name="numpy.put:scalar" time="22.009794">
+    <testcase classname="numpy.cpu.eager.scatter" name="numpy.put:scalar" time="7.448251">
       <system-out>600 cases checked
 
-numpy 2.4.6 · numpy.take · hang · 426671 (known)
+numpy 2.6.0 · numpy.take · hang · 426671 (known)
 when       mode=wrap, an index of 2^30 or more
-data [2.]   indices [4611686018427387904]
+data [2.]   indices [-4611686018427387904]
 result     expected [2.]
 note       still running after 1.6 s of CPU time
 also in    numpy.put, numpy.put:scalar, numpy.take:out
 known      Wrapping subtracts the length in a loop, so the time grows with the index and a huge one
-           never returns. Seen in 2.4.6.
+           never returns. Seen in 2.4.6, 2.6.0.
 python reproducers/426671.py</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter" name="numpy.ndarray.__setitem__:axis" time="12.101891">
+    <testcase classname="numpy.cpu.eager.scatter" name="numpy.ndarray.__setitem__:axis" time="1.106293">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.put_along_axis" name="numpy.put_along_axis" time="11.301898">
+    <testcase classname="numpy.cpu.eager.put_along_axis" name="numpy.put_along_axis" time="1.122818">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter_nd" name="numpy.ndarray.__setitem__" time="7.499114">
+    <testcase classname="numpy.cpu.eager.scatter_nd" name="numpy.ndarray.__setitem__" time="1.153376">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter_nd" name="numpy.ufunc.at" time="25.003250">
-      <system-out>4,800 cases checked
-
-numpy 2.4.6 · numpy.ufunc.at · wrong value · 9fd53b (known)
-when       more indices than the axis is long, data of rank 1, updates with fewer axes that
-           broadcast
-data [2.]   indices [[[0], [0]], [[0], [0]]]   updates [3., 4.]
-with       reduce=add, updates_fit=broadcast
-result     expected [16.]   got [nan]
-also in    numpy.ufunc.at:axis
-agree with the spec: paddle.index_put, torch.index_put
-known      On 1-d data, values that must broadcast against a multi-dimensional index are read past
-           their end. Seen in 2.4.6.
-python reproducers/9fd53b.py</system-out>
+    <testcase classname="numpy.cpu.eager.scatter_nd" name="numpy.ufunc.at" time="2.052534">
+      <system-out>4,800 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.scatter" name="numpy.ufunc.at:axis" time="7.887333">
-      <system-out>1,200 cases checked
-
-numpy 2.4.6 · numpy.ufunc.at · wrong value · 9fd53b (known)
-when       more indices than the axis is long, data of rank 1, updates with fewer axes that
-           broadcast
-data [2.]   indices [[[0], [0]], [[0], [0]]]   updates [3., 4.]
-with       reduce=add, updates_fit=broadcast
-result     expected [16.]   got [nan]
-also in    numpy.ufunc.at:axis
-agree with the spec: paddle.index_put, torch.index_put
-known      On 1-d data, values that must broadcast against a multi-dimensional index are read past
-           their end. Seen in 2.4.6.
-python reproducers/9fd53b.py</system-out>
+    <testcase classname="numpy.cpu.eager.scatter" name="numpy.ufunc.at:axis" time="0.801090">
+      <system-out>1,200 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.subscript" name="numpy.ndarray.__getitem__:key" time="14.588702">
+    <testcase classname="numpy.cpu.eager.subscript" name="numpy.ndarray.__getitem__:key" time="2.065139">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.subscript" name="numpy.ndarray.__setitem__:key" time="14.291869">
+    <testcase classname="numpy.cpu.eager.subscript" name="numpy.ndarray.__setitem__:key" time="2.657538">
       <system-out>2,400 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.boolean_mask" name="numpy.compress" time="3.065997">
+    <testcase classname="numpy.cpu.eager.boolean_mask" name="numpy.compress" time="0.469508">
       <system-out>600 cases checked</system-out>
     </testcase>
-    <testcase classname="numpy.cpu.eager.program" name="numpy.program" time="4.144512">
+    <testcase classname="numpy.cpu.eager.program" name="numpy.program" time="0.785541">
       <system-out>1,200 cases checked</system-out>
     </testcase>
   </testsuite>
-  <testsuite name="torch 2.13.0+cpu" tests="49" failures="0" errors="0" skipped="0" time="490.304">
+  <testsuite name="torch 2.16.0+cu132" tests="49" failures="0" errors="0" skipped="0" time="126.267">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="torch.cpu.eager.take" name="torch.index_select" time="3.580268">
+    <testcase classname="torch.cpu.eager.take" name="torch.index_select" time="1.428237">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take" name="torch.index_select:out" time="1.399646">
+    <testcase classname="torch.cpu.eager.take" name="torch.index_select:out" time="0.680947">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take" name="torch.take" time="3.483269">
+    <testcase classname="torch.cpu.eager.take" name="torch.take" time="1.535994">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take" name="torch.take:out" time="2.462048">
+    <testcase classname="torch.cpu.eager.take" name="torch.take:out" time="0.748397">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.gather" time="20.016796">
+    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.gather" time="4.159883">
       <system-out>3,000 cases checked
 
-torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong value · e8a046 (known)
 when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
            after the indexed one, indices smaller than the data off the axis, an operand or an axis
            of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
+data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
 with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
+result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+wrong at   [0, 17] is 2. for 1.; [1, 16] is 1. for 2.
 also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
-           torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
+           torch.scatter_add:out, torch.scatter_reduce:out
 known      The fast path for an expanded index assumes that all operands have rows of the same
-           length. Seen in 2.13.0.
+           length. Seen in 2.13.0, 2.16.0.
 python reproducers/e8a046.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.gather:out" time="4.706525">
+    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.gather:out" time="0.814766">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.take_along_dim" time="11.411375">
+    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.take_along_dim" time="2.269527">
       <system-out>3,000 cases checked
 
-torch 2.13.0+cpu · torch.take_along_dim · accepts invalid input · 8550f5 (known)
+torch 2.16.0+cu132 · torch.take_along_dim · accepts invalid input · 8550f5 (known)
 when       an out-of-bounds index
 data [2.]   indices [2]
 result     expected an error   got [2.]
 note       no error was raised
 also in    torch.take_along_dim:out
 known      Its docs refer to NumPy, which raises for an index outside the axis, but it takes the
-           index modulo the length. Seen in 2.11.0, 2.13.0.
+           index modulo the length. Seen in 2.11.0, 2.13.0, 2.16.0.
            https://github.com/pytorch/pytorch/issues/196106
 python reproducers/8550f5.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.take_along_dim:out" time="5.586461">
+    <testcase classname="torch.cpu.eager.take_along_axis" name="torch.take_along_dim:out" time="0.964670">
       <system-out>750 cases checked
 
-torch 2.13.0+cpu · torch.take_along_dim · accepts invalid input · 8550f5 (known)
+torch 2.16.0+cu132 · torch.take_along_dim · accepts invalid input · 8550f5 (known)
 when       an out-of-bounds index
 data [2.]   indices [2]
 result     expected an error   got [2.]
 note       no error was raised
 also in    torch.take_along_dim:out
 known      Its docs refer to NumPy, which raises for an index outside the axis, but it takes the
-           index modulo the length. Seen in 2.11.0, 2.13.0.
+           index modulo the length. Seen in 2.11.0, 2.13.0, 2.16.0.
            https://github.com/pytorch/pytorch/issues/196106
 python reproducers/8550f5.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.gather_nd" name="torch.Tensor.__getitem__" time="8.444822">
+    <testcase classname="torch.cpu.eager.gather_nd" name="torch.Tensor.__getitem__" time="1.925509">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter" time="13.449255">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter" time="3.107293">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_" time="13.768524">
-      <system-out>750 cases checked
-
-torch 2.13.0+cpu · torch.Tensor.scatter_ · wrong gradient · 442ab4 (known)
-when       index_dtype=int32, axes after the indexed one, indices with stride 0, a non-uniform
-           cotangent
-data [[2., 3.], [4., 5.]]   indices [[0, 0], [1, 1]]   updates [[6., 7.], [8., 9.]]
-cotangent [[1., 1.], [1., 5.]]
-with       int32 indices, indices expanded
-d/updates  expected [[1., 1.], [1., 5.]]   got [[1., 1.], [1., 1.]]
-known      With an expanded int32 index, the fast path of gather takes the same row again and again.
-           The derivatives of the scatters go through it. Seen in 2.13.0.
-python reproducers/442ab4.py</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter:out" time="15.260961">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_" time="1.367619">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter:scalar" time="6.688168">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter:out" time="0.887645">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_add" time="22.453515">
-      <system-out>3,000 cases checked
-
-torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
-when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
-           after the indexed one, indices smaller than the data off the axis, an operand or an axis
-           of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
-with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
-also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
-           torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
-known      The fast path for an expanded index assumes that all operands have rows of the same
-           length. Seen in 2.13.0.
-python reproducers/e8a046.py</system-out>
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter:scalar" time="1.117190">
+      <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_add_" time="10.322898">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_add" time="3.069550">
+      <system-out>3,000 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_add_" time="2.186750">
       <system-out>750 cases checked
 
-torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong value · e8a046 (known)
 when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
            after the indexed one, indices smaller than the data off the axis, an operand or an axis
            of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
+data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
 with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
+result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+wrong at   [0, 17] is 2. for 1.; [1, 16] is 1. for 2.
 also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
-           torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
+           torch.scatter_add:out, torch.scatter_reduce:out
 known      The fast path for an expanded index assumes that all operands have rows of the same
-           length. Seen in 2.13.0.
+           length. Seen in 2.13.0, 2.16.0.
 python reproducers/e8a046.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_add:out" time="20.989145">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_add:out" time="3.452014">
       <system-out>750 cases checked
 
-torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong value · e8a046 (known)
 when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
            after the indexed one, indices smaller than the data off the axis, an operand or an axis
            of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
+data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
 with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
+result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+wrong at   [0, 17] is 2. for 1.; [1, 16] is 1. for 2.
 also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
-           torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
+           torch.scatter_add:out, torch.scatter_reduce:out
 known      The fast path for an expanded index assumes that all operands have rows of the same
-           length. Seen in 2.13.0.
+           length. Seen in 2.13.0, 2.16.0.
 python reproducers/e8a046.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_reduce" time="36.589065">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_reduce" time="11.028445">
       <system-out>6,000 cases checked
 
-torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · d0a782 (known)
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong gradient · d0a782 (known)
 when       reduce=max or min, a tie with an excluded element
-data [2.]   indices [0]   updates [2.]   cotangent [1.]
+data [0.]   indices [0]   updates [0.]   cotangent [1.]
 with       reduce=max, include_self=False
 d/updates  expected [1.]   got [0.5]
 also in    torch.Tensor.index_reduce_, torch.Tensor.scatter_reduce_, torch.index_reduce
 known      With include_self=False, an excluded element that equals the result still takes a share
-           of the gradient. Seen in 2.11.0, 2.13.0.
+           of the gradient. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/d0a782.py
 
-torch 2.13.0+cpu · torch.scatter_reduce · wrong forward-mode derivative · faa6fd (known)
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong forward-mode derivative · faa6fd (known)
 when       reduce=mul
 data [2.]   indices [0]   updates [3.]
 tangent    expected [13.]   got [0.]
 known      The forward-mode derivative of prod is not implemented, and comes back as zero with no
-           error. Seen in 2.11.0, 2.13.0.
+           error. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/faa6fd.py
 
-torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong value · 7cb57a (known)
 when       reduce=mean, dtype=complex64 or complex128, an infinity
-data [2+2j, -inf+191.25j]   indices [0]   updates [1+1j]
+data [-inf+237.25j, 1+1j]   indices [1]   updates [2+2j]
 with       complex64 data
-result     expected [1.5+1.5j, -inf+191.25j]   got [1.5+1.5j, -inf+nanj]
+result     expected [-inf+237.25j, 1.5+1.5j]   got [-inf+nanj, 1.5+1.5j]
 also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.scatter_reduce:out
 known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
-           no index points. Seen in 2.11.0, 2.13.0.
+           no index points. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/7cb57a.py
 
-torch 2.13.0+cpu · torch.scatter_reduce · wrong second-order derivative · f6169e (known)
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong second-order derivative · f6169e (known)
 when       reduce=mul, include_self=False, a NaN
 data [nan]   indices [0]   updates [2.]   cotangent [1.]
 tangent    expected [5.]   got [nan]
-also in    torch.Tensor.scatter_reduce_, torch.index_reduce
+also in    torch.Tensor.scatter_reduce_
 known      An excluded NaN or infinity in the input leaks into the double backward of prod. Seen in
-           2.11.0, 2.13.0.
+           2.11.0, 2.13.0, 2.16.0.
 python reproducers/f6169e.py
 
-torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong value · e8a046 (known)
 when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
            after the indexed one, indices smaller than the data off the axis, an operand or an axis
            of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
+data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
 with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
+result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+wrong at   [0, 17] is 2. for 1.; [1, 16] is 1. for 2.
 also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
-           torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
+           torch.scatter_add:out, torch.scatter_reduce:out
 known      The fast path for an expanded index assumes that all operands have rows of the same
-           length. Seen in 2.13.0.
+           length. Seen in 2.13.0, 2.16.0.
 python reproducers/e8a046.py
 
-torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · 712abc (known)
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong gradient · 712abc (known)
 when       reduce=mul, updates larger than the indices
-data [[2.]]   indices [[0]]   updates [[3., 4.]]   cotangent [[1.]]
+data [2.]   indices [0]   updates [3., 4.]   cotangent [1.]
 with       updates_fit=corner
-d/updates  expected [[2., 0.]]   got [[2., 1.5]]
+d/updates  expected [2., 0.]   got [2., 1.5]
 also in    torch.Tensor.scatter_reduce_
 known      Backward is documented as unsupported for a src larger than the index, but prod returns a
-           wrong gradient and no error. Seen in 2.11.0, 2.13.0.
-           https://github.com/pytorch/pytorch/issues/188843
-python reproducers/712abc.py</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_reduce_" time="22.914001">
-      <system-out>1,500 cases checked
-
-torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · d0a782 (known)
-when       reduce=max or min, a tie with an excluded element
-data [2.]   indices [0]   updates [2.]   cotangent [1.]
-with       reduce=max, include_self=False
-d/updates  expected [1.]   got [0.5]
-also in    torch.Tensor.index_reduce_, torch.Tensor.scatter_reduce_, torch.index_reduce
-known      With include_self=False, an excluded element that equals the result still takes a share
-           of the gradient. Seen in 2.11.0, 2.13.0.
-python reproducers/d0a782.py
-
-torch 2.13.0+cpu · torch.Tensor.scatter_reduce_ · wrong gradient · 49f212 (known)
-when       reduce=mul, dtype=complex64 or complex128
-data [1+1j]   indices [0]   updates [2+2j]   cotangent [1+0j]
-with       complex64 data
-d/data     expected [2-2j]   got [2+2j]
-also in    torch.Tensor.index_reduce_
-known      The complex gradient of prod is not conjugated. The in-place overloads return it
-           silently, where the others refuse. Seen in 2.13.0.
-python reproducers/49f212.py
-
-torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
-when       reduce=mean, dtype=complex64 or complex128, an infinity
-data [2+2j, -inf+191.25j]   indices [0]   updates [1+1j]
-with       complex64 data
-result     expected [1.5+1.5j, -inf+191.25j]   got [1.5+1.5j, -inf+nanj]
-also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.scatter_reduce:out
-known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
-           no index points. Seen in 2.11.0, 2.13.0.
-python reproducers/7cb57a.py
-
-torch 2.13.0+cpu · torch.scatter_reduce · wrong second-order derivative · f6169e (known)
-when       reduce=mul, include_self=False, a NaN
-data [nan]   indices [0]   updates [2.]   cotangent [1.]
-tangent    expected [5.]   got [nan]
-also in    torch.Tensor.scatter_reduce_, torch.index_reduce
-known      An excluded NaN or infinity in the input leaks into the double backward of prod. Seen in
-           2.11.0, 2.13.0.
-python reproducers/f6169e.py
-
-torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
-when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
-           after the indexed one, indices smaller than the data off the axis, an operand or an axis
-           of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
-with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
-also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
-           torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
-known      The fast path for an expanded index assumes that all operands have rows of the same
-           length. Seen in 2.13.0.
-python reproducers/e8a046.py
-
-torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · 712abc (known)
-when       reduce=mul, updates larger than the indices
-data [[2.]]   indices [[0]]   updates [[3., 4.]]   cotangent [[1.]]
-with       updates_fit=corner
-d/updates  expected [[2., 0.]]   got [[2., 1.5]]
-also in    torch.Tensor.scatter_reduce_
-known      Backward is documented as unsupported for a src larger than the index, but prod returns a
-           wrong gradient and no error. Seen in 2.11.0, 2.13.0.
+           wrong gradient and no error. Seen in 2.11.0, 2.13.0, 2.16.0.
            https://github.com/pytorch/pytorch/issues/188843
 python reproducers/712abc.py
 
-torch 2.13.0+cpu · torch.Tensor.scatter_reduce_ · wrong gradient · f261fc (known)
-when       reduce=min, include_self=True, axes before the indexed one, updates larger than the
-           indices
-data [[2.]]   indices [[0]]   updates [[3.], [2.]]   cotangent [[1.]]
-with       axis=1, updates_fit=corner
-d/updates  expected [[0.], [0.]]   got [[0.], [1.]]
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong gradient · f261fc (known)
+when       reduce=max, updates larger than the indices
+data [2.]   indices [0]   updates [3., 3.]   cotangent [1.]
+with       updates_fit=corner
+d/updates  expected [1., 0.]   got [1., 1.]
 known      For a src larger than the index, amax and amin give the gradient to unused elements that
-           equal the result, and no error. Seen in 2.11.0, 2.13.0.
+           equal the result, and no error. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/f261fc.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_reduce:out" time="13.002783">
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.Tensor.scatter_reduce_" time="7.876953">
       <system-out>1,500 cases checked
 
-torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
-when       reduce=mean, dtype=complex64 or complex128, an infinity
-data [2+2j, -inf+191.25j]   indices [0]   updates [1+1j]
-with       complex64 data
-result     expected [1.5+1.5j, -inf+191.25j]   got [1.5+1.5j, -inf+nanj]
-also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.scatter_reduce:out
-known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
-           no index points. Seen in 2.11.0, 2.13.0.
-python reproducers/7cb57a.py
-
-torch 2.13.0+cpu · torch.scatter_add · wrong value · e8a046 (known)
-when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
-           after the indexed one, indices smaller than the data off the axis, an operand or an axis
-           of 9 or more elements, indices with stride 0
-data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
-updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
-with       index_fit=corner, reduce=add, indices expanded
-result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 17)&gt;
-wrong at   [0, 16] is 2. for 1.; [1, 15] is 1. for 2.
-also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
-           torch.scatter_add:out, torch.scatter_reduce, torch.scatter_reduce:out
-known      The fast path for an expanded index assumes that all operands have rows of the same
-           length. Seen in 2.13.0.
-python reproducers/e8a046.py</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.index_put" time="9.608550">
-      <system-out>3,000 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.Tensor.index_put_" time="4.558790">
-      <system-out>750 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.Tensor.__setitem__" time="4.095903">
-      <system-out>750 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.put" time="7.931343">
-      <system-out>3,000 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.put_" time="5.926763">
-      <system-out>750 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add" time="10.763975">
-      <system-out>3,000 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_add_" time="4.539178">
-      <system-out>750 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add:alpha" time="4.293751">
-      <system-out>750 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add:out" time="3.030924">
-      <system-out>750 cases checked</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_reduce" time="39.866175">
-      <system-out>3,000 cases checked
-
-torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · d0a782 (known)
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong gradient · d0a782 (known)
 when       reduce=max or min, a tie with an excluded element
-data [2.]   indices [0]   updates [2.]   cotangent [1.]
+data [0.]   indices [0]   updates [0.]   cotangent [1.]
 with       reduce=max, include_self=False
 d/updates  expected [1.]   got [0.5]
 also in    torch.Tensor.index_reduce_, torch.Tensor.scatter_reduce_, torch.index_reduce
 known      With include_self=False, an excluded element that equals the result still takes a share
-           of the gradient. Seen in 2.11.0, 2.13.0.
+           of the gradient. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/d0a782.py
 
-torch 2.13.0+cpu · torch.scatter_reduce · wrong value · 7cb57a (known)
-when       reduce=mean, dtype=complex64 or complex128, an infinity
-data [2+2j, -inf+191.25j]   indices [0]   updates [1+1j]
-with       complex64 data
-result     expected [1.5+1.5j, -inf+191.25j]   got [1.5+1.5j, -inf+nanj]
-also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.scatter_reduce:out
-known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
-           no index points. Seen in 2.11.0, 2.13.0.
-python reproducers/7cb57a.py
-
-torch 2.13.0+cpu · torch.scatter_reduce · wrong second-order derivative · f6169e (known)
-when       reduce=mul, include_self=False, a NaN
-data [nan]   indices [0]   updates [2.]   cotangent [1.]
-tangent    expected [5.]   got [nan]
-also in    torch.Tensor.scatter_reduce_, torch.index_reduce
-known      An excluded NaN or infinity in the input leaks into the double backward of prod. Seen in
-           2.11.0, 2.13.0.
-python reproducers/f6169e.py
-
-torch 2.13.0+cpu · torch.index_reduce · wrong gradient · 74fc24 (known)
-when       reduce=mean, include_self=True, dtype=float16 or bfloat16, all indices equal, an index at
-           the start of the axis, an operand or an axis of 2048 or more elements
-data [2.]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (2052,)&gt;
-updates [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2052,)&gt;   cotangent [1.]
-with       float16 data
-d/data     expected [0.000487]   got [0.0004883]
-also in    torch.Tensor.index_reduce_
-known      The count of a mean is kept in the dtype of the data, where it stops growing at 256 or
-           2048. Seen in 2.11.0, 2.13.0.
-python reproducers/74fc24.py
-
-torch 2.13.0+cpu · torch.index_reduce · gradient raises · e62524 (known)
-when       include_self=False, index_dtype=int32
-data [2.]   indices [0]   updates [3.]   cotangent [1.]
-with       reduce=mul, int32 indices
-gradient   expected a gradient
-error      IndexError: index_fill_(): Expected dtype int64 for index.
-also in    torch.Tensor.index_reduce_
-known      The docs allow an int32 index, but the backward pass hands it to index_fill, which
-           refuses it. Seen in 2.11.0, 2.13.0.
-python reproducers/e62524.py</system-out>
-    </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_reduce_" time="25.325378">
-      <system-out>750 cases checked
-
-torch 2.13.0+cpu · torch.scatter_reduce · wrong gradient · d0a782 (known)
-when       reduce=max or min, a tie with an excluded element
-data [2.]   indices [0]   updates [2.]   cotangent [1.]
-with       reduce=max, include_self=False
-d/updates  expected [1.]   got [0.5]
-also in    torch.Tensor.index_reduce_, torch.Tensor.scatter_reduce_, torch.index_reduce
-known      With include_self=False, an excluded element that equals the result still takes a share
-           of the gradient. Seen in 2.11.0, 2.13.0.
-python reproducers/d0a782.py
-
-torch 2.13.0+cpu · torch.Tensor.scatter_reduce_ · wrong gradient · 49f212 (known)
+torch 2.16.0+cu132 · torch.Tensor.scatter_reduce_ · wrong gradient · 49f212 (known)
 when       reduce=mul, dtype=complex64 or complex128
 data [1+1j]   indices [0]   updates [2+2j]   cotangent [1+0j]
 with       complex64 data
 d/data     expected [2-2j]   got [2+2j]
-also in    torch.Tensor.index_reduce_
 known      The complex gradient of prod is not conjugated. The in-place overloads return it
-           silently, where the others refuse. Seen in 2.13.0.
+           silently, where the others refuse. Seen in 2.13.0, 2.16.0.
 python reproducers/49f212.py
 
-torch 2.13.0+cpu · torch.index_reduce · wrong gradient · 74fc24 (known)
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong value · 7cb57a (known)
+when       reduce=mean, dtype=complex64 or complex128, an infinity
+data [-inf+237.25j, 1+1j]   indices [1]   updates [2+2j]
+with       complex64 data
+result     expected [-inf+237.25j, 1.5+1.5j]   got [-inf+nanj, 1.5+1.5j]
+also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.scatter_reduce:out
+known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
+           no index points. Seen in 2.11.0, 2.13.0, 2.16.0.
+python reproducers/7cb57a.py
+
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong second-order derivative · f6169e (known)
+when       reduce=mul, include_self=False, a NaN
+data [nan]   indices [0]   updates [2.]   cotangent [1.]
+tangent    expected [5.]   got [nan]
+also in    torch.Tensor.scatter_reduce_
+known      An excluded NaN or infinity in the input leaks into the double backward of prod. Seen in
+           2.11.0, 2.13.0, 2.16.0.
+python reproducers/f6169e.py
+
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong value · e8a046 (known)
+when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
+           after the indexed one, indices smaller than the data off the axis, an operand or an axis
+           of 9 or more elements, indices with stride 0
+data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
+with       index_fit=corner, reduce=add, indices expanded
+result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+wrong at   [0, 17] is 2. for 1.; [1, 16] is 1. for 2.
+also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
+           torch.scatter_add:out, torch.scatter_reduce:out
+known      The fast path for an expanded index assumes that all operands have rows of the same
+           length. Seen in 2.13.0, 2.16.0.
+python reproducers/e8a046.py
+
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong gradient · 712abc (known)
+when       reduce=mul, updates larger than the indices
+data [2.]   indices [0]   updates [3., 4.]   cotangent [1.]
+with       updates_fit=corner
+d/updates  expected [2., 0.]   got [2., 1.5]
+also in    torch.Tensor.scatter_reduce_
+known      Backward is documented as unsupported for a src larger than the index, but prod returns a
+           wrong gradient and no error. Seen in 2.11.0, 2.13.0, 2.16.0.
+           https://github.com/pytorch/pytorch/issues/188843
+python reproducers/712abc.py</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.put_along_axis" name="torch.scatter_reduce:out" time="3.194544">
+      <system-out>1,500 cases checked
+
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong value · 7cb57a (known)
+when       reduce=mean, dtype=complex64 or complex128, an infinity
+data [-inf+237.25j, 1+1j]   indices [1]   updates [2+2j]
+with       complex64 data
+result     expected [-inf+237.25j, 1.5+1.5j]   got [-inf+nanj, 1.5+1.5j]
+also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.scatter_reduce:out
+known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
+           no index points. Seen in 2.11.0, 2.13.0, 2.16.0.
+python reproducers/7cb57a.py
+
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong value · e8a046 (known)
+when       dtype=float32 or float64 or float16 or bfloat16, an index at the end of the axis, axes
+           after the indexed one, indices smaller than the data off the axis, an operand or an axis
+           of 9 or more elements, indices with stride 0
+data [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+indices [[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]]
+updates [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.]]
+with       index_fit=corner, reduce=add, indices expanded
+result     expected [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+           got [[1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2, 18)&gt;
+wrong at   [0, 17] is 2. for 1.; [1, 16] is 1. for 2.
+also in    torch.Tensor.scatter_add_, torch.Tensor.scatter_reduce_, torch.gather,
+           torch.scatter_add:out, torch.scatter_reduce:out
+known      The fast path for an expanded index assumes that all operands have rows of the same
+           length. Seen in 2.13.0, 2.16.0.
+python reproducers/e8a046.py</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.index_put" time="2.378333">
+      <system-out>3,000 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.Tensor.index_put_" time="1.108635">
+      <system-out>750 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter_nd" name="torch.Tensor.__setitem__" time="1.281813">
+      <system-out>750 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.put" time="1.642633">
+      <system-out>3,000 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.put_" time="0.981607">
+      <system-out>750 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add" time="2.041674">
+      <system-out>3,000 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_add_" time="0.989944">
+      <system-out>750 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add:alpha" time="1.054977">
+      <system-out>750 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_add:out" time="0.785260">
+      <system-out>750 cases checked</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_reduce" time="6.813924">
+      <system-out>3,000 cases checked
+
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong gradient · d0a782 (known)
+when       reduce=max or min, a tie with an excluded element
+data [0.]   indices [0]   updates [0.]   cotangent [1.]
+with       reduce=max, include_self=False
+d/updates  expected [1.]   got [0.5]
+also in    torch.Tensor.index_reduce_, torch.Tensor.scatter_reduce_, torch.index_reduce
+known      With include_self=False, an excluded element that equals the result still takes a share
+           of the gradient. Seen in 2.11.0, 2.13.0, 2.16.0.
+python reproducers/d0a782.py
+
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong value · 7cb57a (known)
+when       reduce=mean, dtype=complex64 or complex128, an infinity
+data [-inf+237.25j, 1+1j]   indices [1]   updates [2+2j]
+with       complex64 data
+result     expected [-inf+237.25j, 1.5+1.5j]   got [-inf+nanj, 1.5+1.5j]
+also in    torch.Tensor.scatter_reduce_, torch.index_reduce, torch.scatter_reduce:out
+known      A complex mean divides every element by its count, so inf+1j becomes inf+nanj even where
+           no index points. Seen in 2.11.0, 2.13.0, 2.16.0.
+python reproducers/7cb57a.py
+
+torch 2.16.0+cu132 · torch.index_reduce · wrong gradient · 74fc24 (known)
 when       reduce=mean, include_self=True, dtype=float16 or bfloat16, all indices equal, an index at
            the start of the axis, an operand or an axis of 2048 or more elements
 data [2.]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (2052,)&gt;
@@ -562,10 +453,10 @@ with       float16 data
 d/data     expected [0.000487]   got [0.0004883]
 also in    torch.Tensor.index_reduce_
 known      The count of a mean is kept in the dtype of the data, where it stops growing at 256 or
-           2048. Seen in 2.11.0, 2.13.0.
+           2048. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/74fc24.py
 
-torch 2.13.0+cpu · torch.index_reduce · gradient raises · e62524 (known)
+torch 2.16.0+cu132 · torch.index_reduce · gradient raises · e62524 (known)
 when       include_self=False, index_dtype=int32
 data [2.]   indices [0]   updates [3.]   cotangent [1.]
 with       reduce=mul, int32 indices
@@ -573,53 +464,74 @@ gradient   expected a gradient
 error      IndexError: index_fill_(): Expected dtype int64 for index.
 also in    torch.Tensor.index_reduce_
 known      The docs allow an int32 index, but the backward pass hands it to index_fill, which
-           refuses it. Seen in 2.11.0, 2.13.0.
+           refuses it. Seen in 2.11.0, 2.13.0, 2.16.0.
+python reproducers/e62524.py</system-out>
+    </testcase>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_reduce_" time="9.024344">
+      <system-out>750 cases checked
+
+torch 2.16.0+cu132 · torch.scatter_reduce · wrong gradient · d0a782 (known)
+when       reduce=max or min, a tie with an excluded element
+data [0.]   indices [0]   updates [0.]   cotangent [1.]
+with       reduce=max, include_self=False
+d/updates  expected [1.]   got [0.5]
+also in    torch.Tensor.index_reduce_, torch.Tensor.scatter_reduce_, torch.index_reduce
+known      With include_self=False, an excluded element that equals the result still takes a share
+           of the gradient. Seen in 2.11.0, 2.13.0, 2.16.0.
+python reproducers/d0a782.py
+
+torch 2.16.0+cu132 · torch.index_reduce · wrong gradient · 74fc24 (known)
+when       reduce=mean, include_self=True, dtype=float16 or bfloat16, all indices equal, an index at
+           the start of the axis, an operand or an axis of 2048 or more elements
+data [2.]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (2052,)&gt;
+updates [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2052,)&gt;   cotangent [1.]
+with       float16 data
+d/data     expected [0.000487]   got [0.0004883]
+also in    torch.Tensor.index_reduce_
+known      The count of a mean is kept in the dtype of the data, where it stops growing at 256 or
+           2048. Seen in 2.11.0, 2.13.0, 2.16.0.
+python reproducers/74fc24.py
+
+torch 2.16.0+cu132 · torch.index_reduce · gradient raises · e62524 (known)
+when       include_self=False, index_dtype=int32
+data [2.]   indices [0]   updates [3.]   cotangent [1.]
+with       reduce=mul, int32 indices
+gradient   expected a gradient
+error      IndexError: index_fill_(): Expected dtype int64 for index.
+also in    torch.Tensor.index_reduce_
+known      The docs allow an int32 index, but the backward pass hands it to index_fill, which
+           refuses it. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/e62524.py
 
-torch 2.13.0+cpu · torch.Tensor.index_reduce_ · rejects valid input · e797f4 (known)
+torch 2.16.0+cu132 · torch.Tensor.index_reduce_ · rejects valid input · e797f4 (known)
 when       reduce=mul, dtype=float16 or bfloat16, data of rank 2 or more
 data [[2.], [3.]]   indices [0, 1]   updates [[4.], [5.]]
 with       float16 data
 result     expected [[8.], [15.]]
 error      RuntimeError: iter.ninputs() == traits::arity INTERNAL ASSERT FAILED at
-           "/__w/pytorch/pytorch/aten/src/ATen/native/cpu/Loops.h":351, please report a bug to
+           "/__w/pytorch/pytorch/aten/src/ATen/native/cpu/Loops.h":381, please report a bug to
            PyTorch.
-also in    torch.index_reduce:out
 agree with the spec: tf.Variable.scatter
 known      A half-precision product of slices trips an internal assert that asks for a bug report.
-           Seen in 2.13.0.
+           Seen in 2.13.0, 2.16.0.
 python reproducers/e797f4.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_reduce:out" time="5.032810">
-      <system-out>750 cases checked
-
-torch 2.13.0+cpu · torch.Tensor.index_reduce_ · rejects valid input · e797f4 (known)
-when       reduce=mul, dtype=float16 or bfloat16, data of rank 2 or more
-data [[2.], [3.]]   indices [0, 1]   updates [[4.], [5.]]
-with       float16 data
-result     expected [[8.], [15.]]
-error      RuntimeError: iter.ninputs() == traits::arity INTERNAL ASSERT FAILED at
-           "/__w/pytorch/pytorch/aten/src/ATen/native/cpu/Loops.h":351, please report a bug to
-           PyTorch.
-also in    torch.index_reduce:out
-agree with the spec: tf.Variable.scatter
-known      A half-precision product of slices trips an internal assert that asks for a bug report.
-           Seen in 2.13.0.
-python reproducers/e797f4.py</system-out>
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_reduce:out" time="0.962025">
+      <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_copy" time="5.645522">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_copy" time="1.665450">
       <system-out>3,000 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_copy_" time="2.920726">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_copy_" time="0.991923">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_copy:out" time="2.436987">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_copy:out" time="0.787901">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_fill" time="7.514509">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_fill" time="3.292410">
       <system-out>3,000 cases checked
 
-torch 2.13.0+cpu · torch.index_fill · gradient raises · d911ce (known)
+torch 2.16.0+cu132 · torch.index_fill · gradient raises · d911ce (known)
 when       a negative index
 data [2.]   indices [-1]   updates 3.   cotangent [1.]
 with       updates_fit=broadcast
@@ -627,13 +539,13 @@ gradient   expected a gradient
 error      IndexError: index out of range in self
 also in    torch.Tensor.index_fill_
 known      The forward pass wraps a negative index, and the gradient of the value then refuses it.
-           Seen in 2.11.0, 2.13.0.
+           Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/d911ce.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_fill_" time="5.652946">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.Tensor.index_fill_" time="1.808567">
       <system-out>750 cases checked
 
-torch 2.13.0+cpu · torch.index_fill · gradient raises · d911ce (known)
+torch 2.16.0+cu132 · torch.index_fill · gradient raises · d911ce (known)
 when       a negative index
 data [2.]   indices [-1]   updates 3.   cotangent [1.]
 with       updates_fit=broadcast
@@ -641,16 +553,16 @@ gradient   expected a gradient
 error      IndexError: index out of range in self
 also in    torch.Tensor.index_fill_
 known      The forward pass wraps a negative index, and the gradient of the value then refuses it.
-           Seen in 2.11.0, 2.13.0.
+           Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/d911ce.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.scatter" name="torch.index_fill:scalar" time="2.889256">
+    <testcase classname="torch.cpu.eager.scatter" name="torch.index_fill:scalar" time="1.372483">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.subscript" name="torch.Tensor.__getitem__:key" time="17.392373">
+    <testcase classname="torch.cpu.eager.subscript" name="torch.Tensor.__getitem__:key" time="5.910109">
       <system-out>3,000 cases checked
 
-torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · f22024 (known)
+torch 2.16.0+cu132 · torch.Tensor.__getitem__:key · wrong shape · f22024 (known)
 when       arrays that only an integer or an empty ... moves to the front
 data [[[2., 3.]]]   i [1, 0]
 with       data[0, :, i]
@@ -660,10 +572,10 @@ also in    torch.Tensor.__setitem__:key
 agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
            numpy.ndarray.__getitem__:key
 known      Integers are applied before the arrays of a key, and an empty ... does not part them, so
-           the axes come in another order than in NumPy. Seen in 2.11.0, 2.13.0.
+           the axes come in another order than in NumPy. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/f22024.py
 
-torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · 70572c (known)
+torch 2.16.0+cu132 · torch.Tensor.__getitem__:key · wrong shape · 70572c (known)
 when       indices that span 2 or more axes of their own, a key of one item, a Python list in the
            key
 data [2.]
@@ -674,26 +586,25 @@ also in    torch.Tensor.__setitem__:key
 agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
            numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__
 known      A nested list as the whole key is read as a tuple of lists, which torch itself calls
-           deprecated. Seen in 2.11.0, 2.13.0.
+           deprecated. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/70572c.py
 
-torch 2.13.0+cpu · torch.Tensor.__getitem__:key · rejects valid input · ad25a1 (known)
+torch 2.16.0+cu132 · torch.Tensor.__getitem__:key · rejects valid input · ad25a1 (known)
 when       index_dtype=int64, ... in the key, a Python list in the key, a mask of rank 2 or more
-data [[2., 3., 4., 5.]]
-with       data[..., [[False, False, False, True]]]
-result     expected [5.]
-error      IndexError: The shape of the mask [1, 4] at index 0 does not match the shape of the
-           indexed tensor [1, 4] at index 1
+data [[2.]]
+with       data[..., [[True]]]
+result     expected [2.]
+error      IndexError: Dimension out of range (expected to be in range of [-2, 1], but got 2)
 also in    torch.Tensor.__setitem__:key
 agree with the spec: numpy.ndarray.__getitem__:key
 known      A nested list of booleans counts as one axis when the other items of the key are placed.
-           Seen in 2.11.0, 2.13.0.
+           Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/ad25a1.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.subscript" name="torch.Tensor.__setitem__:key" time="29.134883">
+    <testcase classname="torch.cpu.eager.subscript" name="torch.Tensor.__setitem__:key" time="8.658706">
       <system-out>3,000 cases checked
 
-torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · f22024 (known)
+torch 2.16.0+cu132 · torch.Tensor.__getitem__:key · wrong shape · f22024 (known)
 when       arrays that only an integer or an empty ... moves to the front
 data [[[2., 3.]]]   i [1, 0]
 with       data[0, :, i]
@@ -703,10 +614,10 @@ also in    torch.Tensor.__setitem__:key
 agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
            numpy.ndarray.__getitem__:key
 known      Integers are applied before the arrays of a key, and an empty ... does not part them, so
-           the axes come in another order than in NumPy. Seen in 2.11.0, 2.13.0.
+           the axes come in another order than in NumPy. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/f22024.py
 
-torch 2.13.0+cpu · torch.Tensor.__getitem__:key · wrong shape · 70572c (known)
+torch 2.16.0+cu132 · torch.Tensor.__getitem__:key · wrong shape · 70572c (known)
 when       indices that span 2 or more axes of their own, a key of one item, a Python list in the
            key
 data [2.]
@@ -717,55 +628,43 @@ also in    torch.Tensor.__setitem__:key
 agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
            numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__
 known      A nested list as the whole key is read as a tuple of lists, which torch itself calls
-           deprecated. Seen in 2.11.0, 2.13.0.
+           deprecated. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/70572c.py
 
-torch 2.13.0+cpu · torch.Tensor.__getitem__:key · rejects valid input · ad25a1 (known)
+torch 2.16.0+cu132 · torch.Tensor.__getitem__:key · rejects valid input · ad25a1 (known)
 when       index_dtype=int64, ... in the key, a Python list in the key, a mask of rank 2 or more
-data [[2., 3., 4., 5.]]
-with       data[..., [[False, False, False, True]]]
-result     expected [5.]
-error      IndexError: The shape of the mask [1, 4] at index 0 does not match the shape of the
-           indexed tensor [1, 4] at index 1
+data [[2.]]
+with       data[..., [[True]]]
+result     expected [2.]
+error      IndexError: Dimension out of range (expected to be in range of [-2, 1], but got 2)
 also in    torch.Tensor.__setitem__:key
 agree with the spec: numpy.ndarray.__getitem__:key
 known      A nested list of booleans counts as one axis when the other items of the key are placed.
-           Seen in 2.11.0, 2.13.0.
-python reproducers/ad25a1.py
-
-torch 2.13.0+cpu · torch.Tensor.__setitem__:key · rejects valid input · 1c69b0 (known)
-when       access=fill, dtype=uint64, a value that a narrower dtype cannot hold
-data [2]   updates 17102051665175383057
-with       data[:], uint64 data
-result     expected [17102051665175383057]
-error      ValueError: Overflow when unpacking long long
-agree with the spec: numpy.ndarray.__setitem__:key
-known      A Python integer past the range of int64 cannot be written into a uint64 tensor. Seen in
-           2.11.0, 2.13.0.
-python reproducers/1c69b0.py</system-out>
+           Seen in 2.11.0, 2.13.0, 2.16.0.
+python reproducers/ad25a1.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_select" name="torch.masked_select" time="2.335340">
+    <testcase classname="torch.cpu.eager.masked_select" name="torch.masked_select" time="0.934741">
       <system-out>750 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_fill" name="torch.masked_fill" time="2.561591">
+    <testcase classname="torch.cpu.eager.masked_fill" name="torch.masked_fill" time="1.618406">
       <system-out>900 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_fill" name="torch.Tensor.masked_fill_" time="0.880732">
+    <testcase classname="torch.cpu.eager.masked_fill" name="torch.Tensor.masked_fill_" time="0.427200">
       <system-out>225 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_fill" name="torch.masked_fill:scalar" time="0.925698">
+    <testcase classname="torch.cpu.eager.masked_fill" name="torch.masked_fill:scalar" time="0.556418">
       <system-out>225 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_scatter" name="torch.masked_scatter" time="2.363302">
+    <testcase classname="torch.cpu.eager.masked_scatter" name="torch.masked_scatter" time="1.153011">
       <system-out>900 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.masked_scatter" name="torch.Tensor.masked_scatter_" time="0.843429">
+    <testcase classname="torch.cpu.eager.masked_scatter" name="torch.Tensor.masked_scatter_" time="0.399758">
       <system-out>225 cases checked</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.embedding" name="torch.nn.functional.embedding" time="2.735366">
+    <testcase classname="torch.cpu.eager.embedding" name="torch.nn.functional.embedding" time="1.455448">
       <system-out>900 cases checked
 
-torch 2.13.0+cpu · torch.nn.functional.embedding · gradient raises · e54cbc (known)
+torch 2.16.0+cu132 · torch.nn.functional.embedding · gradient raises · e54cbc (known)
 when       sparse=True, a single index or tuple with no axis of its own, a padding_idx
 data [[2.], [3.]]   indices 1   cotangent [1.]
 with       padding_idx=0
@@ -773,21 +672,21 @@ gradient   expected a gradient
 error      IndexError: too many indices for tensor of dimension 0 (got 1)
 agree with the spec: paddle.nn.functional.embedding
 known      The sparse gradient of a 0-d index raises if there is a padding_idx. Seen in 2.11.0,
-           2.13.0.
+           2.13.0, 2.16.0.
 python reproducers/e54cbc.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.embedding_bag" name="torch.nn.functional.embedding_bag" time="18.873221">
+    <testcase classname="torch.cpu.eager.embedding_bag" name="torch.nn.functional.embedding_bag" time="6.824929">
       <system-out>2,100 cases checked
 
-torch 2.13.0+cpu · torch.nn.functional.embedding_bag · wrong value · 53274f (known)
+torch 2.16.0+cu132 · torch.nn.functional.embedding_bag · wrong value · 53274f (known)
 when       reduce=max, sparse=False, a segment or bag of two or more items, a NaN
 data [[nan], [2.]]   indices [1, 0]   offsets [0, 2]
 result     expected [[nan]]   got [[2.]]
 known      A NaN is lost unless it comes first in its bag, although the docs equate this mode with
-           torch.max. Seen in 2.11.0, 2.13.0.
+           torch.max. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/53274f.py
 
-torch 2.13.0+cpu · torch.nn.functional.embedding_bag · crash · 4e6914 (known)
+torch 2.16.0+cu132 · torch.nn.functional.embedding_bag · crash · 4e6914 (known)
 when       reduce=add or max, sparse=True, boundaries=offsets, dtype=float32, boundaries that do not
            divide the items
 data [[2.]]   indices [0]   offsets [0, -1000000000, 0]
@@ -795,92 +694,81 @@ with       reduce=add
 result     expected a result or an error
 note       the process died: Segmentation fault
 known      Offsets between the first and the last are not checked, so one that is far out of range
-           crashes the process. Seen in 2.13.0.
+           crashes the process. Seen in 2.13.0, 2.16.0.
 python reproducers/4e6914.py
 
-torch 2.13.0+cpu · torch.nn.functional.embedding_bag · rejects valid input · bd5748 (known)
+torch 2.16.0+cu132 · torch.nn.functional.embedding_bag · rejects valid input · bd5748 (known)
 when       boundaries=rows, an empty operand, an empty segment or bag at the end
 data [[2.]]   indices &lt;empty, shape (1, 0)&gt;
 with       reduce=add
 result     expected [[0.]]
 error      RuntimeError: step must be nonzero
-known      Bags of length 0 raise when they are given as rows. Seen in 2.11.0, 2.13.0.
+known      Bags of length 0 raise when they are given as rows. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/bd5748.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.segment_reduce" name="torch.segment_reduce" time="19.968722">
+    <testcase classname="torch.cpu.eager.segment_reduce" name="torch.segment_reduce" time="6.347263">
       <system-out>2,100 cases checked
 
-torch 2.13.0+cpu · torch.segment_reduce · wrong value · e6ec39 (known)
+torch 2.16.0+cu132 · torch.segment_reduce · wrong value · e6ec39 (known)
 when       data transposed
 data [[2.], [3.]]   offsets [[0, 1], [0, 1]]
 with       axis=1, reduce=add, data transposed
 result     expected [[2.], [3.]]   got [[2.], [inf]]
 known      The kernel trusts the stride of an axis of length 1, which may be anything in a view, and
-           so reads the wrong memory. Seen in 2.11.0, 2.13.0.
+           so reads the wrong memory. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/e6ec39.py
 
-torch 2.13.0+cpu · torch.segment_reduce · wrong gradient · 0b08ee (known)
+torch 2.16.0+cu132 · torch.segment_reduce · wrong gradient · 0b08ee (known)
 when       reduce=max or min, a tie
-data [2., 2.]   cotangent [-1.]   offsets [0, 2]
+data [2., 4., 3., 3.]   cotangent [-1., -1.]   offsets [0, 2, 4]
 with       reduce=max
-d/data     expected [-0.5, -0.5]   got [-1., -1.]
+d/data     expected [0., -1., -0.5, -0.5]   got [0., -1., -1., -1.]
 note       tied elements may split their gradient in any way that adds up to -1
 agree with the spec: tf.math.segment
 known      Tied elements share their gradient only if it is positive. Each gets the whole of a
-           negative one. Seen in 2.11.0, 2.13.0.
+           negative one. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/0b08ee.py
 
-torch 2.13.0+cpu · torch.segment_reduce · crash · a28c9c (known)
+torch 2.16.0+cu132 · torch.segment_reduce · crash · a28c9c (known)
 when       boundaries=offsets, dtype=float32 or float64 or float16 or bfloat16, index_dtype=int64,
            boundaries that do not divide the items
 data [2.]   offsets [-1000000000, 0]
 with       reduce=max
 result     expected a result or an error
 note       the process died: Segmentation fault
-known      Boundaries that do not fit the data are not checked, and lead outside it. Seen in 2.13.0.
+known      Boundaries that do not fit the data are not checked, and lead outside it. Seen in 2.13.0,
+           2.16.0.
 python reproducers/a28c9c.py
 
-torch 2.13.0+cpu · torch.segment_reduce · rejects valid input · aaac42 (known)
+torch 2.16.0+cu132 · torch.segment_reduce · rejects valid input · aaac42 (known)
 when       boundaries=lengths, an empty operand
-data []   lengths []
-with       reduce=add
-result     expected []
+data &lt;empty, shape (0, 1)&gt;   lengths &lt;empty, shape (0, 1)&gt;
+with       axis=1, reduce=add
+result     expected &lt;empty, shape (0, 1)&gt;
 error      RuntimeError: min(): Expected reduction dim to be specified for input.numel() == 0.
            Specify the reduction dim with the 'dim' argument.
-agree with the spec: tf.math.segment
-known      The check of the lengths raises if there are none. Seen in 2.11.0, 2.13.0.
+known      The check of the lengths raises if there are none. Seen in 2.11.0, 2.13.0, 2.16.0.
 python reproducers/aaac42.py</system-out>
     </testcase>
-    <testcase classname="torch.cpu.eager.program" name="torch.program" time="3.725841">
+    <testcase classname="torch.cpu.eager.program" name="torch.program" time="1.181388">
       <system-out>1,200 cases checked</system-out>
     </testcase>
   </testsuite>
-  <testsuite name="tensorflow 2.22.1" tests="24" failures="0" errors="0" skipped="0" time="342.366">
+  <testsuite name="tensorflow 2.22.1" tests="24" failures="0" errors="0" skipped="0" time="132.253">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="tensorflow.cpu.eager.take" name="tf.gather" time="7.050045">
+    <testcase classname="tensorflow.cpu.eager.take" name="tf.gather" time="2.540844">
       <system-out>600 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.take" name="tf.experimental.numpy.take" time="8.249344">
+    <testcase classname="tensorflow.cpu.eager.take" name="tf.experimental.numpy.take" time="2.747872">
       <system-out>600 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.take_along_axis" name="tf.experimental.numpy.take_along_axis" time="31.278129">
+    <testcase classname="tensorflow.cpu.eager.take_along_axis" name="tf.experimental.numpy.take_along_axis" time="8.417268">
       <system-out>600 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.gather_nd" name="tf.gather_nd" time="16.136023">
+    <testcase classname="tensorflow.cpu.eager.gather_nd" name="tf.gather_nd" time="4.581845">
       <system-out>600 cases checked
-
-tensorflow 2.22.1 · tf.gather_nd · wrong value · f4f0e7 (known)
-when       128 or more indices for one place, an operand or an axis of 32768 or more elements
-data [2.]   indices &lt;shape (32768, 1), in arrays/f4f0e7-79b3-indices.npy&gt;
-with       int16 indices
-result     expected &lt;shape (32768,), in arrays/f4f0e7-79b3-expected.npy&gt;
-           got &lt;shape (32768,), in arrays/f4f0e7-79b3-actual.npy&gt;
-wrong at   [0]; [1]; [2] and more
-known      The number of index tuples is cast to the dtype of the indices, so with 32768 or more of
-           int16 the result is never written. Seen in 2.22.1.
-python reproducers/f4f0e7.py
 
 tensorflow 2.22.1 · tf.gather_nd · gradient raises · b11f8f (known)
 when       a single index or tuple with no axis of its own
@@ -921,7 +809,7 @@ known      It refuses empty data even where every index is valid and the result 
            2.22.1.
 python reproducers/dc0e86.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.scatter_nd" time="12.756911">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.scatter_nd" time="3.962893">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -965,7 +853,7 @@ agree with the spec: numpy.ufunc.at
 known      Its docs list int16 indices, for which there is no kernel. Seen in 2.22.1.
 python reproducers/3290b0.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_update" time="12.172478">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_update" time="2.876391">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -997,7 +885,7 @@ known      The scatters refuse empty data even where every index is valid and th
            So does the gradient of gather_nd. Seen in 2.22.1.
 python reproducers/645040.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_add" time="9.689647">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_add" time="3.507906">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -1029,7 +917,7 @@ known      The scatters refuse empty data even where every index is valid and th
            So does the gradient of gather_nd. Seen in 2.22.1.
 python reproducers/645040.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_min" time="10.391789">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_min" time="3.174988">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -1061,7 +949,7 @@ known      The scatters refuse empty data even where every index is valid and th
            So does the gradient of gather_nd. Seen in 2.22.1.
 python reproducers/645040.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_max" time="10.766961">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.tensor_scatter_nd_max" time="3.446663">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.scatter_nd · rejects valid input · 507d4f (known)
@@ -1093,7 +981,7 @@ known      The scatters refuse empty data even where every index is valid and th
            So does the gradient of gather_nd. Seen in 2.22.1.
 python reproducers/645040.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_sum" time="23.830479">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_sum" time="7.170761">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_sum · rejects valid input · 5f4df8 (known)
@@ -1104,11 +992,12 @@ result     expected &lt;shape (32768,), in arrays/5f4df8-f497-expected.npy&gt;
 error      InvalidArgumentError: {{function_node
            __wrapped__UnsortedSegmentSum_device_/job:localhost/replica:0/task:0/device:CPU:0}} Input
            num_segments == -32768 must not be negative. [Op:UnsortedSegmentSum] name:
+also in    tf.math.unsorted_segment_mean
 known      num_segments is cast to the dtype of the ids, so int16 ids, which the docs allow, fail or
            give the wrong shape with 32768 segments or more. Seen in 2.22.1.
 python reproducers/5f4df8.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_prod" time="21.009439">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_prod" time="6.889444">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_prod · wrong gradient · f885a2 (known)
@@ -1120,7 +1009,7 @@ known      The complex gradient is not conjugated, unlike those of tf.multiply a
            Seen in 2.22.1.
 python reproducers/f885a2.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_min" time="18.791022">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_min" time="7.969010">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_min · wrong second-order derivative · b58442 (known)
@@ -1145,7 +1034,7 @@ known      The reduction starts from the dtype's finite limit, which then beats 
            NaN. The docs reserve that value for empty segments. Seen in 2.22.1.
 python reproducers/6c267d.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_max" time="17.979342">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_max" time="7.287489">
       <system-out>600 cases checked
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_min · wrong second-order derivative · b58442 (known)
@@ -1170,22 +1059,32 @@ known      The reduction starts from the dtype's finite limit, which then beats 
            NaN. The docs reserve that value for empty segments. Seen in 2.22.1.
 python reproducers/6c267d.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_mean" time="34.691879">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.math.unsorted_segment_mean" time="15.147055">
       <system-out>600 cases checked
 
-tensorflow 2.22.1 · tf.math.unsorted_segment_mean · wrong gradient · a29d99 (known)
-when       dtype=float16 or bfloat16, 128 or more indices for one place, an operand or an axis of
-           2048 or more elements
-data [0.]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (2053,)&gt;
-updates [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., ... &lt;shape (2053,)&gt;   cotangent [1.]
-with       reduce=mean, include_self=False, float16 data
-d/updates  expected [0.000487, 0.000487, 0.000487, 0.000487, 0.000487, ... &lt;shape (2053,)&gt;
-           got [0.0004883, 0.0004883, 0.0004883, 0.0004883, ... &lt;shape (2053,)&gt;
-wrong at   [0] is 0.0004883 for 0.000487; [1] is 0.0004883 for 0.000487; [2] is 0.0004883 for
-           0.000487 and more
+tensorflow 2.22.1 · tf.math.unsorted_segment_mean · wrong value · a29d99 (known)
+when       dtype=bfloat16, 128 or more indices for one place, an operand or an axis of 256 or more
+           elements, a zero
+data [0.]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (261,)&gt;
+updates [0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., 0., ... &lt;shape (261,)&gt;
+with       reduce=mean, include_self=False, bfloat16 data
+result     expected [0.003829956]   got [0.00390625]
 known      The count of a mean is kept in the dtype of the data, where it stops growing at 256 or
            2048. Seen in 2.22.1.
 python reproducers/a29d99.py
+
+tensorflow 2.22.1 · tf.math.unsorted_segment_sum · rejects valid input · 5f4df8 (known)
+when       index_dtype=int16, an operand or an axis of 32768 or more elements
+data &lt;shape (32768,), in arrays/5f4df8-f497-data.npy&gt;   indices [0]   updates [2.]
+with       reduce=add, include_self=False, int16 indices
+result     expected &lt;shape (32768,), in arrays/5f4df8-f497-expected.npy&gt;
+error      InvalidArgumentError: {{function_node
+           __wrapped__UnsortedSegmentSum_device_/job:localhost/replica:0/task:0/device:CPU:0}} Input
+           num_segments == -32768 must not be negative. [Op:UnsortedSegmentSum] name:
+also in    tf.math.unsorted_segment_mean
+known      num_segments is cast to the dtype of the ids, so int16 ids, which the docs allow, fail or
+           give the wrong shape with 32768 segments or more. Seen in 2.22.1.
+python reproducers/5f4df8.py
 
 tensorflow 2.22.1 · tf.math.unsorted_segment_mean · refuses a documented dtype · b14429 (known)
 when       dtype=complex64 or complex128
@@ -1199,7 +1098,7 @@ known      Its docs allow complex data, but it takes the maximum of a count that
            dtype. Seen in 2.22.1.
 python reproducers/b14429.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.Variable.scatter" time="10.304673">
+    <testcase classname="tensorflow.cpu.eager.scatter" name="tf.Variable.scatter" time="4.576108">
       <system-out>420 cases checked
 
 tensorflow 2.22.1 · tf.Variable.scatter · accepts invalid input · ae5857 (known)
@@ -1214,7 +1113,7 @@ known      Only the number of axes and the divisibility of the updates are check
            another shape are accepted, and read past their end. Seen in 2.22.1.
 python reproducers/ae5857.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.Variable.scatter_nd" time="5.390854">
+    <testcase classname="tensorflow.cpu.eager.scatter_nd" name="tf.Variable.scatter_nd" time="4.084054">
       <system-out>420 cases checked
 
 tensorflow 2.22.1 · tf.Variable.scatter_nd · rejects valid input · ffea22 (known)
@@ -1231,10 +1130,10 @@ known      A valid index into empty data is refused, as by tf.tensor_scatter_nd_
            2.22.1.
 python reproducers/ffea22.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.Tensor.__getitem__" time="3.527905">
+    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.Tensor.__getitem__" time="2.042695">
       <system-out>420 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.experimental.numpy.ndarray.__getitem__" time="58.139863">
+    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.experimental.numpy.ndarray.__getitem__" time="23.178918">
       <system-out>1,680 cases checked
 
 tensorflow 2.22.1 · tf.experimental.numpy.ndarray.__getitem__ · wrong shape · 6e9b3a (known)
@@ -1300,19 +1199,19 @@ agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
 known      An empty list is refused as an index. Seen in 2.22.1.
 python reproducers/7cb90f.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.Variable.__getitem__.assign" time="3.928076">
+    <testcase classname="tensorflow.cpu.eager.subscript" name="tf.Variable.__getitem__.assign" time="2.752277">
       <system-out>420 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.boolean_mask" name="tf.boolean_mask" time="2.607351">
+    <testcase classname="tensorflow.cpu.eager.boolean_mask" name="tf.boolean_mask" time="2.026625">
       <system-out>300 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.embedding" name="tf.nn.embedding_lookup" time="2.320988">
+    <testcase classname="tensorflow.cpu.eager.embedding" name="tf.nn.embedding_lookup" time="1.813939">
       <system-out>150 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.embedding_bag" name="tf.nn.embedding_lookup_sparse" time="6.851378">
+    <testcase classname="tensorflow.cpu.eager.embedding_bag" name="tf.nn.embedding_lookup_sparse" time="4.076220">
       <system-out>240 cases checked</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.segment_reduce" name="tf.math.segment" time="10.893914">
+    <testcase classname="tensorflow.cpu.eager.segment_reduce" name="tf.math.segment" time="5.884809">
       <system-out>900 cases checked
 
 tensorflow 2.22.1 · tf.math.segment · wrong second-order derivative · df1e15 (known)
@@ -1333,15 +1232,15 @@ d/data     expected [2-2j, 1-1j]   got [2+2j, 1+1j]
 known      The gradient of a complex product lacks the conjugate. Seen in 2.22.1.
 python reproducers/80f6fc.py</system-out>
     </testcase>
-    <testcase classname="tensorflow.cpu.eager.program" name="tf.program" time="3.607726">
+    <testcase classname="tensorflow.cpu.eager.program" name="tf.program" time="2.097113">
       <system-out>400 cases checked</system-out>
     </testcase>
   </testsuite>
-  <testsuite name="paddle 3.3.1" tests="36" failures="0" errors="0" skipped="0" time="280.162">
+  <testsuite name="paddle 3.3.1" tests="36" failures="0" errors="0" skipped="0" time="171.226">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.take" time="6.619588">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.take" time="2.332676">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.take · accepts invalid input · b5a8ca (known)
@@ -1354,7 +1253,7 @@ known      An index below -n is wrapped twice and accepted, although mode 'raise
            Seen in 3.3.1.
 python reproducers/b5a8ca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.gather" time="4.910153">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.gather" time="2.383153">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.gather · wrong shape · 8e28f6 (known)
@@ -1379,10 +1278,10 @@ agree with the spec: mxnet.nd.take, tf.experimental.numpy.take, tf.gather
 known      With a 0-d index on a middle axis, most of the gradient is lost. Seen in 3.3.1.
 python reproducers/d7e060.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.gather:out" time="1.572868">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.gather:out" time="0.760127">
       <system-out>500 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.index_select" time="5.491916">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.index_select" time="2.840786">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.index_select · wrong gradient · b8f32a (known)
@@ -1407,7 +1306,7 @@ agree with the spec: mxnet.nd.take, numpy.ndarray.__getitem__:axis, numpy.take,
 known      The docs of index_select list float16, for which there is no CPU kernel. Seen in 3.3.1.
 python reproducers/b09dbf.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take" name="paddle.index_select:out" time="1.816241">
+    <testcase classname="paddle.cpu.eager.take" name="paddle.index_select:out" time="0.863344">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.index_select · refuses a documented dtype · b09dbf (known)
@@ -1424,7 +1323,7 @@ agree with the spec: mxnet.nd.take, numpy.ndarray.__getitem__:axis, numpy.take,
 known      The docs of index_select list float16, for which there is no CPU kernel. Seen in 3.3.1.
 python reproducers/b09dbf.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.take_along_axis" time="5.791607">
+    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.take_along_axis" time="3.026369">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.gather · wrong shape · 8e28f6 (known)
@@ -1454,7 +1353,7 @@ known      The docs of take_along_axis list float16 and bfloat16, for which ther
            Seen in 3.3.1.
 python reproducers/a74016.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.take_along_axis:out" time="2.198987">
+    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.take_along_axis:out" time="1.105946">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.gather · wrong shape · 8e28f6 (known)
@@ -1484,7 +1383,7 @@ known      The docs of take_along_axis list float16 and bfloat16, for which ther
            Seen in 3.3.1.
 python reproducers/a74016.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.index_sample" time="4.538363">
+    <testcase classname="paddle.cpu.eager.take_along_axis" name="paddle.index_sample" time="2.215134">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.index_sample · refuses a documented dtype · 8f74cc (known)
@@ -1501,7 +1400,7 @@ known      The docs of index_sample list float16 and bfloat16, for which there i
            Seen in 3.3.1.
 python reproducers/8f74cc.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.gather_nd" name="paddle.gather_nd" time="3.769011">
+    <testcase classname="paddle.cpu.eager.gather_nd" name="paddle.gather_nd" time="1.978892">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.gather_nd · refuses a documented dtype · dd18af (known)
@@ -1517,7 +1416,7 @@ agree with the spec: mxnet.nd.gather_nd, numpy.ndarray.__getitem__, tf.gather_nd
 known      The docs of gather_nd list float16, for which there is no CPU kernel. Seen in 3.3.1.
 python reproducers/dd18af.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.put_along_axis" time="24.765257">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.put_along_axis" time="12.751214">
       <system-out>4,000 cases checked
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 04b192 (known)
@@ -1533,7 +1432,7 @@ python reproducers/04b192.py
 
 paddle 3.3.1 · paddle.put_along_axis · wrong value · b930ec (known)
 when       more indices than the axis is long, indices that broadcast
-data [[2.], [3.]]   indices [[0, 0]]   updates [[4.]]
+data [[2.], [3.]]   indices [[0, 0]]   updates 4.
 with       axis=1, index_fit=broadcast, updates_fit=broadcast
 result     expected [[4.], [4.]]   got [[4.], [3.]]
 also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar
@@ -1544,7 +1443,7 @@ python reproducers/b930ec.py
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · be2d0d (known)
 when       reduce=max or min, a tie with an excluded element
-data [0.]   indices [0]   updates [0.]   cotangent [1.]
+data [2.]   indices [0]   updates [2.]   cotangent [1.]
 with       reduce=max, include_self=False
 d/updates  expected [1.]   got [0.5]
 also in    paddle.Tensor.put_along_axis_, paddle.scatter_reduce
@@ -1574,13 +1473,14 @@ known      The backward pass uses a negative index as it is, and reads and write
 python reproducers/6628f2.py
 
 paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
-when       reduce=mean, include_self=True, dtype=uint8, 128 or more indices for one place
-data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (255,)&gt;
-updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (255,)&gt;
+when       reduce=mean, include_self=False, dtype=uint8, 128 or more indices for one place, an
+           operand or an axis of 256 or more elements
+data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (256,)&gt;
+updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (256,)&gt;
 with       uint8 data
 result     expected [0]
 note       the process died: Floating point exception
-also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_reduce
+also in    paddle.scatter_reduce
 agree with the spec: torch.scatter_reduce
 known      The count of a mean is cast to the dtype of the data, so 256 uint8 values divide by zero
            and the process dies. Seen in 3.3.1.
@@ -1615,7 +1515,7 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.Tensor.put_along_axis_" time="15.819584">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.Tensor.put_along_axis_" time="5.895961">
       <system-out>1,000 cases checked
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 04b192 (known)
@@ -1631,7 +1531,7 @@ python reproducers/04b192.py
 
 paddle 3.3.1 · paddle.put_along_axis · wrong value · b930ec (known)
 when       more indices than the axis is long, indices that broadcast
-data [[2.], [3.]]   indices [[0, 0]]   updates [[4.]]
+data [[2.], [3.]]   indices [[0, 0]]   updates 4.
 with       axis=1, index_fit=broadcast, updates_fit=broadcast
 result     expected [[4.], [4.]]   got [[4.], [3.]]
 also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar
@@ -1642,7 +1542,7 @@ python reproducers/b930ec.py
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · be2d0d (known)
 when       reduce=max or min, a tie with an excluded element
-data [0.]   indices [0]   updates [0.]   cotangent [1.]
+data [2.]   indices [0]   updates [2.]   cotangent [1.]
 with       reduce=max, include_self=False
 d/updates  expected [1.]   got [0.5]
 also in    paddle.Tensor.put_along_axis_, paddle.scatter_reduce
@@ -1683,19 +1583,6 @@ known      The backward pass uses a negative index as it is, and reads and write
            buffers. Seen in 3.3.1.
 python reproducers/6628f2.py
 
-paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
-when       reduce=mean, include_self=True, dtype=uint8, 128 or more indices for one place
-data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (255,)&gt;
-updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (255,)&gt;
-with       uint8 data
-result     expected [0]
-note       the process died: Floating point exception
-also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_reduce
-agree with the spec: torch.scatter_reduce
-known      The count of a mean is cast to the dtype of the data, so 256 uint8 values divide by zero
-           and the process dies. Seen in 3.3.1.
-python reproducers/439618.py
-
 paddle 3.3.1 · paddle.put_along_axis · rejects valid input · 4addd4 (known)
 when       empty data, indices that broadcast
 data &lt;empty, shape (1, 0)&gt;   indices [[0]]   updates &lt;empty, shape (1, 0)&gt;
@@ -1725,12 +1612,12 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.put_along_axis:scalar" time="18.859836">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.put_along_axis:scalar" time="9.147138">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.put_along_axis · wrong value · b930ec (known)
 when       more indices than the axis is long, indices that broadcast
-data [[2.], [3.]]   indices [[0, 0]]   updates [[4.]]
+data [[2.], [3.]]   indices [[0, 0]]   updates 4.
 with       axis=1, index_fit=broadcast, updates_fit=broadcast
 result     expected [[4.], [4.]]   got [[4.], [3.]]
 also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar
@@ -1751,9 +1638,9 @@ python reproducers/4ed895.py
 
 paddle 3.3.1 · paddle.put_along_axis:scalar · wrong value · cf7817 (known)
 when       dtype=float64, a value that a narrower dtype cannot hold
-data [2.]   indices [0]   updates -216.23171211907288
+data [2.]   indices [0]   updates -196.66549221276628
 with       updates_fit=broadcast, float64 data
-result     expected [-216.23171211907288]   got [-216.23170471191406]
+result     expected [-196.66549221276628]   got [-196.66549682617188]
 agree with the spec: numpy.put_along_axis
 known      A scalar value passes through float32 on its way into float64 data. Seen in 3.3.1.
 python reproducers/cf7817.py
@@ -1768,19 +1655,6 @@ also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.s
 known      The backward pass uses a negative index as it is, and reads and writes outside its
            buffers. Seen in 3.3.1.
 python reproducers/6628f2.py
-
-paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
-when       reduce=mean, include_self=True, dtype=uint8, 128 or more indices for one place
-data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (255,)&gt;
-updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (255,)&gt;
-with       uint8 data
-result     expected [0]
-note       the process died: Floating point exception
-also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_reduce
-agree with the spec: torch.scatter_reduce
-known      The count of a mean is cast to the dtype of the data, so 256 uint8 values divide by zero
-           and the process dies. Seen in 3.3.1.
-python reproducers/439618.py
 
 paddle 3.3.1 · paddle.put_along_axis · rejects valid input · 4addd4 (known)
 when       empty data, indices that broadcast
@@ -1824,7 +1698,7 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.scatter_add" time="5.433685">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.scatter_add" time="2.987638">
       <system-out>1,000 cases checked
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 04b192 (known)
@@ -1864,7 +1738,7 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.scatter_reduce" time="10.713846">
+    <testcase classname="paddle.cpu.eager.put_along_axis" name="paddle.scatter_reduce" time="6.257027">
       <system-out>1,000 cases checked
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · 04b192 (known)
@@ -1880,7 +1754,7 @@ python reproducers/04b192.py
 
 paddle 3.3.1 · paddle.put_along_axis · wrong gradient · be2d0d (known)
 when       reduce=max or min, a tie with an excluded element
-data [0.]   indices [0]   updates [0.]   cotangent [1.]
+data [2.]   indices [0]   updates [2.]   cotangent [1.]
 with       reduce=max, include_self=False
 d/updates  expected [1.]   got [0.5]
 also in    paddle.Tensor.put_along_axis_, paddle.scatter_reduce
@@ -1910,13 +1784,14 @@ known      The backward pass uses a negative index as it is, and reads and write
 python reproducers/6628f2.py
 
 paddle 3.3.1 · paddle.put_along_axis · crash · 439618 (known)
-when       reduce=mean, include_self=True, dtype=uint8, 128 or more indices for one place
-data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (255,)&gt;
-updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (255,)&gt;
+when       reduce=mean, include_self=False, dtype=uint8, 128 or more indices for one place, an
+           operand or an axis of 256 or more elements
+data [2]   indices [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ... &lt;shape (256,)&gt;
+updates [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, ... &lt;shape (256,)&gt;
 with       uint8 data
 result     expected [0]
 note       the process died: Floating point exception
-also in    paddle.Tensor.put_along_axis_, paddle.put_along_axis:scalar, paddle.scatter_reduce
+also in    paddle.scatter_reduce
 agree with the spec: torch.scatter_reduce
 known      The count of a mean is cast to the dtype of the data, so 256 uint8 values divide by zero
            and the process dies. Seen in 3.3.1.
@@ -1937,33 +1812,33 @@ known      The docs of put_along_axis list float16 and bfloat16, for which there
            Seen in 3.3.1.
 python reproducers/655bd8.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.scatter" time="6.232016">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.scatter" time="2.621149">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.scatter · wrong gradient · 9a2dca (known)
 when       updates larger than the indices
-data [2.]   indices [0]   updates [3., 4.]   cotangent [1.]
+data [2.]   indices []   updates [3.]   cotangent [1.]
 with       updates_fit=corner
-d/updates  expected [1., 0.]   got [1., -107374180.]
+d/updates  expected [0.]   got [-107374180.]
 also in    paddle.scatter_
 known      The docs allow more updates than indices, but the gradient of the surplus is
            uninitialised memory. Seen in 3.3.1.
 python reproducers/9a2dca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.scatter_" time="3.342752">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.scatter_" time="1.442702">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.scatter · wrong gradient · 9a2dca (known)
 when       updates larger than the indices
-data [2.]   indices [0]   updates [3., 4.]   cotangent [1.]
+data [2.]   indices []   updates [3.]   cotangent [1.]
 with       updates_fit=corner
-d/updates  expected [1., 0.]   got [1., -107374180.]
+d/updates  expected [0.]   got [-107374180.]
 also in    paddle.scatter_
 known      The docs allow more updates than indices, but the gradient of the surplus is
            uninitialised memory. Seen in 3.3.1.
 python reproducers/9a2dca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add" time="4.600238">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add" time="2.808055">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.index_add · gradient raises · 33091f (known)
@@ -1979,7 +1854,7 @@ known      On empty data the backward pass fills the gradient of the data, even 
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add_" time="2.664999">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add_" time="1.323137">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.index_add · gradient raises · 33091f (known)
@@ -1995,7 +1870,7 @@ known      On empty data the backward pass fills the gradient of the data, even 
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add:alpha" time="2.231497">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_add:alpha" time="1.341138">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.index_add · gradient raises · 33091f (known)
@@ -2011,13 +1886,13 @@ known      On empty data the backward pass fills the gradient of the data, even 
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_fill" time="4.114178">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_fill" time="2.466247">
       <system-out>2,000 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_fill_" time="2.067148">
+    <testcase classname="paddle.cpu.eager.scatter" name="paddle.index_fill_" time="0.940391">
       <system-out>500 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.scatter_nd_add" time="5.622658">
+    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.scatter_nd_add" time="2.722201">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.scatter_nd_add · wrong shape · 73beca (known)
@@ -2033,7 +1908,7 @@ known      With empty indices it adds the updates to the data elementwise, which
            wrong shape. Its own docstring has such a case. Seen in 3.3.1.
 python reproducers/73beca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.scatter_nd" time="2.916637">
+    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.scatter_nd" time="1.529593">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.scatter_nd_add · wrong shape · 73beca (known)
@@ -2049,20 +1924,16 @@ known      With empty indices it adds the updates to the data elementwise, which
            wrong shape. Its own docstring has such a case. Seen in 3.3.1.
 python reproducers/73beca.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.index_put" time="17.154728">
+    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.index_put" time="30.605099">
       <system-out>2,000 cases checked
 
 paddle 3.3.1 · paddle.index_put · wrong value · db77d7 (known)
-when       128 or more indices for one place, an operand or an axis of 32768 or more elements
-data [[-42., -14.5, -45.5, 18.75, -6., 41.25, -50.5, ... &lt;shape (4, 8)&gt;
-indices &lt;shape (5377, 1), in arrays/db77d7-6c2d-indices.npy&gt;
-updates &lt;shape (5377, 8), in arrays/db77d7-6c2d-updates.npy&gt;
-with       reduce=add
-result     expected [[-694.75, -395.5, -694.25, -1077.5, -1552.75, ... &lt;shape (4, 8)&gt;
-           got [[-694.75, -395.5, -694.25, -1077.5, -1552.75, ... &lt;shape (4, 8)&gt;
-wrong at   [3, 0] is 391.25 for 394.75; [3, 1] is 439. for 432.5; [3, 2] is -1208.25 for -1112. and
-           more
-flaky      shows in 5 of 24 runs
+when       128 or more indices for one place, an operand or an axis of 65536 or more elements
+data [[2, 3], [4, 5]]   indices &lt;shape (65536, 1), in arrays/db77d7-c9c7-indices.npy&gt;
+updates &lt;shape (65536, 2), in arrays/db77d7-c9c7-updates.npy&gt;
+with       reduce=add, int64 data
+result     expected [[2, 3], [786432, 786435]]   got [[2, 3], [433460, 433598]]
+flaky      shows in 17 of 24 runs
 known      With more than one OpenMP thread, accumulation is not atomic and loses updates. Seen in
            3.3.1.
 python reproducers/db77d7.py
@@ -2093,7 +1964,7 @@ known      On empty data the backward pass fills the gradient of the data, even 
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.index_put_" time="3.678639">
+    <testcase classname="paddle.cpu.eager.scatter_nd" name="paddle.index_put_" time="1.849444">
       <system-out>500 cases checked
 
 paddle 3.3.1 · paddle.index_put · rejects valid input · 48e470 (known)
@@ -2122,20 +1993,8 @@ known      On empty data the backward pass fills the gradient of the data, even 
            for, and fails on a null tensor. Seen in 3.3.1.
 python reproducers/33091f.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.subscript" name="paddle.Tensor.__getitem__" time="26.405723">
+    <testcase classname="paddle.cpu.eager.subscript" name="paddle.Tensor.__getitem__" time="16.427330">
       <system-out>2,000 cases checked
-
-paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 41c179 (known)
-when       two or more arrays or masks, a mask of rank 2 or more
-data [[[2.], [3.]], [[4.], [5.]]]   mask2 [[True, True], [True, False]]   i [0, 0, 0]
-with       data[mask2, i], order=integers_first
-result     expected [2., 3., 4.]   got [[2.], [2.], [4.]]
-note       expected shape (3,), got (3, 1)
-also in    paddle.Tensor.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, torch.Tensor.__getitem__:key
-known      A mask of rank 2 or more counts as one axis when the other items of the key are placed.
-           Seen in 3.3.1.
-python reproducers/41c179.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 56897a (known)
 when       None in the key, an index array in the key
@@ -2149,6 +2008,18 @@ agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
            torch.Tensor.__getitem__:key
 known      With None in the key, an array or a mask is applied to the wrong axis. Seen in 3.3.1.
 python reproducers/56897a.py
+
+paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 41c179 (known)
+when       axes after the indexed one, ... in the key, a mask of rank 2 or more
+data [[[2., 3.]]]   mask [[True]]
+with       data[mask, ..., 1:], order=integers_first
+result     expected [[3.]]   got [[2., 3.]]
+note       expected shape (1, 1), got (1, 2)
+also in    paddle.Tensor.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, torch.Tensor.__getitem__:key
+known      A mask of rank 2 or more counts as one axis when the other items of the key are placed.
+           Seen in 3.3.1.
+python reproducers/41c179.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 0dd6ea (known)
 when       axes before the indexed one, data as a view
@@ -2176,9 +2047,9 @@ python reproducers/df6778.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · crash · 119191 (known)
 when       a negative step, an array or a mask in the key
-data [[2., 3.]]   i [0]
-with       data[i, ::-1], order=integers_first
-result     expected [[3., 2.]]
+data [[2.], [3.]]   i [0]
+with       data[::-1, i], order=integers_first
+result     expected [[3.], [2.]]
 note       the process died: Segmentation fault
 also in    paddle.Tensor.__setitem__
 agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
@@ -2200,19 +2071,20 @@ known      Far more arrays than the data has axes overrun a buffer before their 
 python reproducers/189583.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · rejects valid input · f253b3 (known)
-when       index_dtype=int32, an index array in the key, a mask in the key, data as a view
-data [[2., 3.]]   i [0, 0]   mask [True, True]
-with       data[i, mask], order=integers_first, int32 i, data transposed
-result     expected [2., 3.]
-error      ValueError: (InvalidArgument) The type of data we are trying to retrieve (int32) does not
-           match the type of data (int64) currently contained in the container. [Hint: Expected
+when       index_dtype=int32, an index array in the key, a Python list in the key, two or more
+           arrays or masks, data as a view
+data [[2.]]   i [0, 0, 0, 0]
+with       data[[0, 0, 0, 0], i], order=integers_first, int32 i, data strided
+result     expected [2., 2., 2., 2.]
+error      ValueError: (InvalidArgument) The type of data we are trying to retrieve (int64) does not
+           match the type of data (int32) currently contained in the container. [Hint: Expected
            dtype() == phi::CppTypeToDataType&lt;T&gt;::Type(), but received dtype(...
 agree with the spec: numpy.ndarray.__getitem__:key, torch.Tensor.__getitem__:key
 known      Beside a mask or a list, an int32 index is read as int64, or the reverse, and refused.
            Seen in 3.3.1.
 python reproducers/f253b3.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.subscript" name="paddle.Tensor.__setitem__" time="53.826310">
+    <testcase classname="paddle.cpu.eager.subscript" name="paddle.Tensor.__setitem__" time="31.861823">
       <system-out>2,800 cases checked
 
 paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong gradient · 0361b9 (known)
@@ -2223,18 +2095,6 @@ d/updates  expected [1., 1.]   got [1., 0.]
 agree with the spec: torch.Tensor.__setitem__:key
 known      Of duplicate indices the last wins, but the first gets the gradient. Seen in 3.3.1.
 python reproducers/0361b9.py
-
-paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 41c179 (known)
-when       two or more arrays or masks, a mask of rank 2 or more
-data [[[2.], [3.]], [[4.], [5.]]]   mask2 [[True, True], [True, False]]   i [0, 0, 0]
-with       data[mask2, i], order=integers_first
-result     expected [2., 3., 4.]   got [[2.], [2.], [4.]]
-note       expected shape (3,), got (3, 1)
-also in    paddle.Tensor.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, torch.Tensor.__getitem__:key
-known      A mask of rank 2 or more counts as one axis when the other items of the key are placed.
-           Seen in 3.3.1.
-python reproducers/41c179.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 56897a (known)
 when       None in the key, an index array in the key
@@ -2249,12 +2109,24 @@ agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
 known      With None in the key, an array or a mask is applied to the wrong axis. Seen in 3.3.1.
 python reproducers/56897a.py
 
+paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · 41c179 (known)
+when       axes after the indexed one, ... in the key, a mask of rank 2 or more
+data [[[2., 3.]]]   mask [[True]]
+with       data[mask, ..., 1:], order=integers_first
+result     expected [[3.]]   got [[2., 3.]]
+note       expected shape (1, 1), got (1, 2)
+also in    paddle.Tensor.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, torch.Tensor.__getitem__:key
+known      A mask of rank 2 or more counts as one axis when the other items of the key are placed.
+           Seen in 3.3.1.
+python reproducers/41c179.py
+
 paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong value · 60f2bc (known)
 when       access=fill, axes before the indexed one, a mask in the key
-data [[3., 2., 6.], [7., 8., 9.], [10., 4., 5.]]   updates 11.   mask [True, False, False]
+data [[3., 2., 6.], [7., 8., 9.], [10., 4., 5.]]   updates 11.   mask [False, False, True]
 with       data[:, mask], order=integers_first
-result     expected [[11., 2., 6.], [11., 8., 9.], [11., 4., 5.]]
-           got [[11., 11., 11.], [7., 8., 9.], [10., 4., 5.]]
+result     expected [[3., 2., 11.], [7., 8., 11.], [10., 4., 11.]]
+           got [[3., 2., 6.], [7., 8., 9.], [11., 11., 11.]]
 agree with the spec: numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
 known      A Python number that is written through a mask on a later axis is written as if the mask
            were on the first. Seen in 3.3.1.
@@ -2268,16 +2140,6 @@ d/updates  expected [1.]   got [0.]
 agree with the spec: torch.Tensor.__setitem__:key
 known      A value of one element that is written through a mask gets no gradient. Seen in 3.3.1.
 python reproducers/60edda.py
-
-paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong gradient · fb7b5d (known)
-when       data of rank 2 or more, None in the key, an integer in the key
-data [[2., 3.], [4., 5.]]   updates [[6.], [7.]]   cotangent [[1., 1.], [1., 1.]]
-with       data[0, :, None], access=write, order=integers_first
-d/updates  expected [[1.], [1.]]   got [[2.], [0.]]
-agree with the spec: torch.Tensor.__setitem__:key
-known      Beside other items, None puts its axis in the wrong place: in the result, the value or
-           the gradient. Seen in 3.3.1.
-python reproducers/fb7b5d.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · wrong shape · df6778 (known)
 when       axes before the indexed one, empty indices
@@ -2294,9 +2156,9 @@ python reproducers/df6778.py
 
 paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong value · b0db4e (known)
 when       an array or a mask in the key, data as a view
-data [[2., 3.], [4., 5.]]   updates [[6., 7.]]   i [0]
-with       data[i], access=write, order=integers_first, data transposed
-result     expected [[6., 7.], [4., 5.]]   got [[6., 3.], [7., 5.]]
+data [2., 3.]   updates [4.]   i [1]
+with       data[i], access=write, order=integers_first, data strided
+result     expected [2., 4.]   got [2., 3.]
 agree with the spec: numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
 known      With an array or a mask in the key, data that is not contiguous is written as if it were.
            Seen in 3.3.1.
@@ -2315,10 +2177,11 @@ python reproducers/3f8561.py
 
 paddle 3.3.1 · paddle.Tensor.__setitem__ · wrong value · 6e9168 (known)
 when       access=fill, dtype=int64 or int32, a value that a narrower dtype cannot hold
-data [2]   updates 1446695320235997535
-with       data[:], order=integers_first, int64 data
-result     expected [1446695320235997535]   got [1446695320235997440]
-agree with the spec: numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
+data [2]   updates 384068711
+with       data[()], order=integers_first, int32 data
+result     expected [384068711]   got [384068704]
+agree with the spec: mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__setitem__,
+           numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
 known      A Python number passes through float32. Seen in 3.3.1.
 python reproducers/6e9168.py
 
@@ -2333,9 +2196,9 @@ python reproducers/732f53.py
 
 paddle 3.3.1 · paddle.Tensor.__getitem__ · crash · 119191 (known)
 when       a negative step, an array or a mask in the key
-data [[2., 3.]]   i [0]
-with       data[i, ::-1], order=integers_first
-result     expected [[3., 2.]]
+data [[2.], [3.]]   i [0]
+with       data[::-1, i], order=integers_first
+result     expected [[3.], [2.]]
 note       the process died: Segmentation fault
 also in    paddle.Tensor.__setitem__
 agree with the spec: mxnet.nd.NDArray.__getitem__, mxnet.np.ndarray.__getitem__,
@@ -2355,6 +2218,21 @@ also in    paddle.Tensor.__setitem__
 known      Far more arrays than the data has axes overrun a buffer before their number is checked.
            Seen in 3.3.1.
 python reproducers/189583.py
+
+paddle 3.3.1 · paddle.Tensor.__setitem__ · rejects valid input · fb7b5d (known)
+when       None in the key
+data [2., 3.]   updates [[[4., 5.]]]
+with       data[None, None], access=write, order=integers_first
+result     expected [4., 5.]
+error      ValueError: (InvalidArgument) The shape of tensor assigned value must match the shape of
+           target shape: [1, 1, 2], but now shape is [1, 2, 1]. (at
+           /paddle/paddle/phi/kernels/funcs/slice_utils.h:79)
+agree with the spec: mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__setitem__,
+           numpy.ndarray.__setitem__:key, tf.Variable.__getitem__.assign,
+           torch.Tensor.__setitem__:key
+known      Beside other items, None puts its axis in the wrong place: in the result, the value or
+           the gradient. Seen in 3.3.1.
+python reproducers/fb7b5d.py
 
 paddle 3.3.1 · paddle.Tensor.__setitem__ · gradient raises · 809558 (known)
 when       access=write, data of rank 2 or more, updates that broadcast
@@ -2394,10 +2272,10 @@ agree with the spec: mxnet.np.ndarray.__setitem__, numpy.ndarray.__setitem__:key
 known      An empty list is read as float64, and refused as an index. Seen in 3.3.1.
 python reproducers/c23af9.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_select" name="paddle.masked_select" time="1.454496">
+    <testcase classname="paddle.cpu.eager.masked_select" name="paddle.masked_select" time="0.741237">
       <system-out>500 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.masked_fill" time="2.454106">
+    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.masked_fill" time="1.287965">
       <system-out>600 cases checked
 
 paddle 3.3.1 · paddle.masked_fill · wrong gradient · 573235 (known)
@@ -2409,7 +2287,7 @@ agree with the spec: torch.masked_fill
 known      A value that is a tensor gets no gradient. Seen in 3.3.1.
 python reproducers/573235.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.Tensor.masked_fill_" time="1.561436">
+    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.Tensor.masked_fill_" time="0.685581">
       <system-out>150 cases checked
 
 paddle 3.3.1 · paddle.masked_fill · wrong gradient · 573235 (known)
@@ -2421,10 +2299,10 @@ agree with the spec: torch.masked_fill
 known      A value that is a tensor gets no gradient. Seen in 3.3.1.
 python reproducers/573235.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.masked_fill:scalar" time="0.734656">
+    <testcase classname="paddle.cpu.eager.masked_fill" name="paddle.masked_fill:scalar" time="0.410179">
       <system-out>150 cases checked</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_scatter" name="paddle.masked_scatter" time="6.230570">
+    <testcase classname="paddle.cpu.eager.masked_scatter" name="paddle.masked_scatter" time="3.522679">
       <system-out>600 cases checked
 
 paddle 3.3.1 · paddle.masked_scatter · accepts invalid input · 6d50dd (known)
@@ -2460,7 +2338,7 @@ agree with the spec: torch.masked_scatter
 known      The docs list float16 and bfloat16, for which the CPU has no kernel. Seen in 3.3.1.
 python reproducers/b1d1b5.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.masked_scatter" name="paddle.Tensor.masked_scatter_" time="4.605086">
+    <testcase classname="paddle.cpu.eager.masked_scatter" name="paddle.Tensor.masked_scatter_" time="2.495934">
       <system-out>150 cases checked
 
 paddle 3.3.1 · paddle.masked_scatter · accepts invalid input · 6d50dd (known)
@@ -2496,7 +2374,7 @@ agree with the spec: torch.masked_scatter
 known      The docs list float16 and bfloat16, for which the CPU has no kernel. Seen in 3.3.1.
 python reproducers/b1d1b5.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.embedding" name="paddle.nn.functional.embedding" time="6.026597">
+    <testcase classname="paddle.cpu.eager.embedding" name="paddle.nn.functional.embedding" time="3.921332">
       <system-out>600 cases checked
 
 paddle 3.3.1 · paddle.nn.functional.embedding · wrong gradient · fbb80d (known)
@@ -2529,7 +2407,7 @@ known      With a padding_idx the ids are not checked, so memory outside the tab
            3.3.1.
 python reproducers/f7387a.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.segment_reduce" name="paddle.geometric.segment" time="7.230434">
+    <testcase classname="paddle.cpu.eager.segment_reduce" name="paddle.geometric.segment" time="4.081192">
       <system-out>1,200 cases checked
 
 paddle 3.3.1 · paddle.geometric.segment · wrong gradient · 262952 (known)
@@ -2552,7 +2430,7 @@ agree with the spec: tf.math.segment, torch.segment_reduce
 known      Empty data ends the process. Seen in 3.3.1.
 python reproducers/243d48.py</system-out>
     </testcase>
-    <testcase classname="paddle.cpu.eager.program" name="paddle.program" time="2.706353">
+    <testcase classname="paddle.cpu.eager.program" name="paddle.program" time="1.596092">
       <system-out>800 cases checked
 
 paddle 3.3.1 · paddle.program · wrong gradient · 8b1e99 (known)
@@ -2581,18 +2459,18 @@ known      An assignment to `...` of a value that broadcasts has no working grad
 python reproducers/4eae80.py</system-out>
     </testcase>
   </testsuite>
-  <testsuite name="mxnet 1.9.1" tests="22" failures="0" errors="0" skipped="4" time="203.407">
+  <testsuite name="mxnet 1.9.1" tests="22" failures="0" errors="0" skipped="4" time="99.576">
     <properties>
       <property name="seed" value="0" />
     </properties>
-    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take" time="7.819125">
+    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take" time="4.265009">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.take · wrong gradient · 9d24bd (known)
 when       mode=clip or wrap, an index beyond 32 bits
-data [2., 3.]   indices [-4294967294]   cotangent [1.]
+data [2., 3.]   indices [2147483648]   cotangent [1.]
 with       mode=clip
-d/data     expected [1., 0.]   got [0., 1.]
+d/data     expected [0., 1.]   got [1., 0.]
 also in    mxnet.np.take
 agree with the spec: paddle.take, tf.experimental.numpy.take
 known      The backward pass cuts an int64 index to 32 bits before it clips or wraps it. Seen in
@@ -2601,7 +2479,7 @@ python reproducers/9d24bd.py
 
 mxnet 1.9.1 · mxnet.nd.take · crash · 4909b2 (known)
 when       index_dtype=uint8, an index past the end, an empty indexed axis
-data []   indices [0]
+data []   indices [1]
 with       uint8 indices
 result     expected a result or an error
 note       the process died: Floating point exception
@@ -2624,12 +2502,12 @@ known      The bounds check casts the length of the axis to the dtype of the ind
            valid 8-bit indices. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/be2619.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take:out" time="3.949962">
+    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take:out" time="2.553746">
       <system-out>300 cases checked
 
 mxnet 1.9.1 · mxnet.nd.take · crash · 4909b2 (known)
 when       index_dtype=uint8, an index past the end, an empty indexed axis
-data []   indices [0]
+data []   indices [1]
 with       uint8 indices
 result     expected a result or an error
 note       the process died: Floating point exception
@@ -2652,7 +2530,7 @@ known      The bounds check casts the length of the axis to the dtype of the ind
            valid 8-bit indices. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/be2619.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take" name="mxnet.np.take" time="9.595189">
+    <testcase classname="mxnet.cpu.eager.take" name="mxnet.np.take" time="5.900922">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.np.take · wrong gradient · 1f0dd7 (known)
@@ -2668,9 +2546,9 @@ python reproducers/1f0dd7.py
 
 mxnet 1.9.1 · mxnet.nd.take · wrong gradient · 9d24bd (known)
 when       mode=clip or wrap, an index beyond 32 bits
-data [2., 3.]   indices [-4294967294]   cotangent [1.]
+data [2., 3.]   indices [2147483648]   cotangent [1.]
 with       mode=clip
-d/data     expected [1., 0.]   got [0., 1.]
+d/data     expected [0., 1.]   got [1., 0.]
 also in    mxnet.np.take
 agree with the spec: paddle.take, tf.experimental.numpy.take
 known      The backward pass cuts an int64 index to 32 bits before it clips or wraps it. Seen in
@@ -2679,7 +2557,7 @@ python reproducers/9d24bd.py
 
 mxnet 1.9.1 · mxnet.nd.take · crash · 4909b2 (known)
 when       index_dtype=uint8, an index past the end, an empty indexed axis
-data []   indices [0]
+data []   indices [1]
 with       uint8 indices
 result     expected a result or an error
 note       the process died: Floating point exception
@@ -2714,18 +2592,18 @@ known      The bounds check casts the length of the axis to the dtype of the ind
            valid 8-bit indices. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/be2619.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take_along_axis" name="mxnet.nd.pick" time="3.885820">
+    <testcase classname="mxnet.cpu.eager.take_along_axis" name="mxnet.nd.pick" time="2.024836">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.pick · wrong value · dc0b27 (known)
 when       an index beyond 32 bits
-data [2., 3.]   indices [2147483648]
+data [2., 3.]   indices [-4294967294]
 with       mode=clip
-result     expected [3.]   got [2.]
+result     expected [2.]   got [3.]
 known      An int64 index is cut to 32 bits before it is clipped or wrapped. Seen in 1.9.1.
 python reproducers/dc0b27.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.gather_nd" name="mxnet.nd.gather_nd" time="7.566821">
+    <testcase classname="mxnet.cpu.eager.gather_nd" name="mxnet.nd.gather_nd" time="4.338154">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.gather_nd · gradient crashes · 1b7b43 (known)
@@ -2767,7 +2645,7 @@ known      The bounds check of gather_nd, which is also the gradient of scatter_
            index 0 that is not there when the indices are empty. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/85b43f.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.nd.scatter_nd" time="5.306068">
+    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.nd.scatter_nd" time="3.029169">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.gather_nd · crash · b09044 (known)
@@ -2797,7 +2675,7 @@ known      The bounds check of gather_nd, which is also the gradient of scatter_
            index 0 that is not there when the indices are empty. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/85b43f.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.nd.contrib.index_copy" time="4.389619">
+    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.nd.contrib.index_copy" time="2.358912">
       <system-out>1,200 cases checked
 
 mxnet 1.9.1 · mxnet.nd.contrib.index_copy · crash · 35b4da (known)
@@ -2810,29 +2688,29 @@ agree with the spec: numpy.ndarray.__setitem__:axis, numpy.put, paddle.scatter, 
 known      With nothing to copy it divides by zero, and the process dies. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/35b4da.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.npx.index_add" time="0.000049">
+    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.npx.index_add" time="0.000038">
       <skipped message="needs mxnet&gt;=2" />
       <system-out>0 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.npx.index_update" time="0.000047">
+    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.npx.index_update" time="0.000028">
       <skipped message="needs mxnet&gt;=2" />
       <system-out>0 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.npx.index_add:rows" time="0.000051">
+    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.npx.index_add:rows" time="0.000023">
       <skipped message="needs mxnet&gt;=2" />
       <system-out>0 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.npx.index_update:rows" time="0.000046">
+    <testcase classname="mxnet.cpu.eager.scatter" name="mxnet.npx.index_update:rows" time="0.000022">
       <skipped message="needs mxnet&gt;=2" />
       <system-out>0 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take:float_indices" time="1.253214">
+    <testcase classname="mxnet.cpu.eager.take" name="mxnet.nd.take:float_indices" time="1.213816">
       <system-out>300 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.take_along_axis" name="mxnet.nd.pick:float_indices" time="1.201980">
+    <testcase classname="mxnet.cpu.eager.take_along_axis" name="mxnet.nd.pick:float_indices" time="0.642728">
       <system-out>300 cases checked</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.gather_nd" name="mxnet.nd.gather_nd:float_indices" time="5.800706">
+    <testcase classname="mxnet.cpu.eager.gather_nd" name="mxnet.nd.gather_nd:float_indices" time="3.261793">
       <system-out>300 cases checked
 
 mxnet 1.9.1 · mxnet.nd.gather_nd · gradient crashes · 1b7b43 (known)
@@ -2874,7 +2752,7 @@ known      The bounds check of gather_nd, which is also the gradient of scatter_
            index 0 that is not there when the indices are empty. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/85b43f.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.nd.scatter_nd:float_indices" time="2.939106">
+    <testcase classname="mxnet.cpu.eager.scatter_nd" name="mxnet.nd.scatter_nd:float_indices" time="1.996183">
       <system-out>300 cases checked
 
 mxnet 1.9.1 · mxnet.nd.gather_nd · crash · b09044 (known)
@@ -2904,8 +2782,19 @@ known      The bounds check of gather_nd, which is also the gradient of scatter_
            index 0 that is not there when the indices are empty. Seen in 1.9.1, 2.0.0beta1.
 python reproducers/85b43f.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.nd.NDArray.__getitem__" time="20.478593">
+    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.nd.NDArray.__getitem__" time="11.478180">
       <system-out>1,200 cases checked
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong gradient · 6775c3 (known)
+when       a negative index
+data [2.]   cotangent [1.]   i [-1]
+with       data[i]
+d/data     expected [1.]   got [0.]
+also in    mxnet.np.ndarray.__getitem__
+agree with the spec: paddle.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.
+python reproducers/6775c3.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
 when       None in the key, an index array in the key
@@ -2923,7 +2812,7 @@ python reproducers/579ebc.py
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 83c05b (known)
 when       a 0-d result or update, ... in the key
 data [2.]
-with       data[..., 0]
+with       data[0, ...]
 result     expected 2.   got [2.]
 note       expected shape (), got (1,)
 agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
@@ -2935,7 +2824,7 @@ python reproducers/83c05b.py
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · ceb1cb (known)
 when       ... in the key, arrays that only an integer or an empty ... moves to the front
 data [[[2.]]]   i [0, 0]
-with       data[:, 0, ..., i]
+with       data[:, i, ..., 0]
 result     expected [[2.], [2.]]   got [[2., 2.]]
 note       expected shape (2, 1), got (1, 2)
 also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
@@ -2946,26 +2835,14 @@ python reproducers/ceb1cb.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · accepts invalid input · f12e8e (known)
 when       an index beyond 32 bits
-data [2., 3.]   i [4294967297]
+data [2., 3., 4.]   i [4294967298]
 with       data[i]
-result     expected an error   got [3.]
+result     expected an error   got [4.]
 note       no error was raised
 also in    mxnet.np.ndarray.__getitem__
 known      An index is cut to 32 bits, so one that is far outside can act as a valid one. Seen in
            1.9.1.
 python reproducers/f12e8e.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · gradient crashes · 6775c3 (known)
-when       a negative index
-data [2.]   cotangent [1.]   i [-1]
-with       data[i]
-gradient   expected a gradient or an error
-note       the process died: Segmentation fault
-also in    mxnet.np.ndarray.__getitem__
-agree with the spec: paddle.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.
-python reproducers/6775c3.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · a1a41d (known)
 when       a single index or tuple with no axis of its own
@@ -2982,224 +2859,11 @@ python reproducers/a1a41d.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
 when       a slice that selects nothing
-data [[2.]]
-with       data[:, 1:]
-result     expected &lt;empty, shape (1, 0)&gt;
-error      MXNetError: Traceback (most recent call last): File
-           "../src/c_api/../operator/tensor/matrix_op-inl.h", line 105 MXNetError: Check failed:
-           src_idx &lt; dshape_len (1 vs. 1) :
-also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      In the operators behind a subscript, a length of 0 still means "unknown" or "keep this
-           axis", so much that is empty raises. Seen in 1.9.1.
-python reproducers/e031d0.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · eb1038 (known)
-when       dtype=float32, data of rank 4 or more, a slice bound outside its axis
-data [[[[2.]], [[3.]]], [[[4.]], [[5.]]]]
-with       data[-3:, 0]
-result     expected [[[2.]], [[4.]]]
-error      MXNetError: MXNetError: could not construct a sub-memory
-also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      A slice bound before the start reaches oneDNN as it is, which refuses it. Seen in 1.9.1.
-python reproducers/eb1038.py</system-out>
-    </testcase>
-    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.nd.NDArray.__setitem__" time="35.965008">
-      <system-out>1,680 cases checked
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · ceddaf (known)
-when       a negative index
-data [2.]   updates [3.]   i [-1]
-with       data[i], access=write
-result     expected [3.]   got [2.]
-also in    mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
-           torch.Tensor.__setitem__:key
-known      Beside or in an array, a negative index does not count from the end, so the write lands
-           outside the data. Seen in 1.9.1.
-python reproducers/ceddaf.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
-when       None in the key, an index array in the key
-data [2.]   i [0, 0]
-with       data[i, None]
-result     expected [[2.], [2.]]   got [[2., 2.]]
-note       expected shape (2, 1), got (1, 2)
-also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.experimental.numpy.ndarray.__getitem__, torch.Tensor.__getitem__:key
-known      With None in the key, the new axis of an advanced subscript is put in the wrong place.
-           Seen in 1.9.1.
-python reproducers/579ebc.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · ceb1cb (known)
-when       ... in the key, arrays that only an integer or an empty ... moves to the front
-data [[[2.]]]   i [0, 0]
-with       data[:, 0, ..., i]
-result     expected [[2.], [2.]]   got [[2., 2.]]
-note       expected shape (2, 1), got (1, 2)
-also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key
-known      An empty ... does not part two arrays, so their axis is not moved to the front as in
-           NumPy. Seen in 1.9.1.
-python reproducers/ceb1cb.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · 268a1b (known)
-when       access=fill, a negative zero
-data [2.]   updates -0.
-with       data[:]
-result     expected [-0.]   got [0.]
-also in    mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
-           torch.Tensor.__setitem__:key
-known      A Python number reaches the operator as a float in text, which loses the sign of a zero
-           and the last bits of a 64-bit value. Seen in 1.9.1.
-python reproducers/268a1b.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · writes out of bounds · 941aa4 (known)
-when       an out-of-bounds index
-data [2.]   updates [3.]   i [4]
-with       data[i], access=write
-data       expected no write outside the operands
-note       the call wrote beside its data
-also in    mxnet.np.ndarray.__setitem__
-known      An array of indices is not checked, so the write lands outside the data. Seen in 1.9.1.
-python reproducers/941aa4.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · a1a41d (known)
-when       a single index or tuple with no axis of its own
-data [2.]   i 0
-with       data[i]
-result     expected 2.
-error      AttributeError: 'NDArray' object has no attribute 'item'
-also in    mxnet.nd.NDArray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      A 0-d NDArray is refused as an index. Seen in 1.9.1.
-python reproducers/a1a41d.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
-when       a slice that selects nothing
-data [[2.]]
-with       data[:, 1:]
-result     expected &lt;empty, shape (1, 0)&gt;
-error      MXNetError: Traceback (most recent call last): File
-           "../src/c_api/../operator/tensor/matrix_op-inl.h", line 105 MXNetError: Check failed:
-           src_idx &lt; dshape_len (1 vs. 1) :
-also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      In the operators behind a subscript, a length of 0 still means "unknown" or "keep this
-           axis", so much that is empty raises. Seen in 1.9.1.
-python reproducers/e031d0.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · eb1038 (known)
-when       dtype=float32, data of rank 4 or more, a slice bound outside its axis
-data [[[[2.]], [[3.]]], [[[4.]], [[5.]]]]
-with       data[-3:, 0]
-result     expected [[[2.]], [[4.]]]
-error      MXNetError: MXNetError: could not construct a sub-memory
-also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      A slice bound before the start reaches oneDNN as it is, which refuses it. Seen in 1.9.1.
-python reproducers/eb1038.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · rejects valid input · 520ffd (known)
-when       access=fill, dtype=float64, a subnormal value
-data [2.]   updates 5.562684646268003e-309
-with       data[:], float64 data
-result     expected [5.562684646268003e-309]
-error      MXNetError: MXNetError: Out of range value for value, value='5.562684646268003e-309', in
-           operator _full(name="", dtype="float64", value="5.562684646268003e-309", ctx="cpu(0)",
-           shape="(1,)")
-also in    mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
-           torch.Tensor.__setitem__:key
-known      A subnormal Python number is refused as out of range. The parser does not clear errno, so
-           a later infinity can be refused too. Seen in 1.9.1.
-python reproducers/520ffd.py</system-out>
-    </testcase>
-    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.np.ndarray.__getitem__" time="22.317856">
-      <system-out>1,200 cases checked
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
-when       None in the key, an index array in the key
-data [2.]   i [0, 0]
-with       data[i, None]
-result     expected [[2.], [2.]]   got [[2., 2.]]
-note       expected shape (2, 1), got (1, 2)
-also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.experimental.numpy.ndarray.__getitem__, torch.Tensor.__getitem__:key
-known      With None in the key, the new axis of an advanced subscript is put in the wrong place.
-           Seen in 1.9.1.
-python reproducers/579ebc.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · ceb1cb (known)
-when       ... in the key, arrays that only an integer or an empty ... moves to the front
-data [[[2.]]]   i [0, 0]
-with       data[:, 0, ..., i]
-result     expected [[2.], [2.]]   got [[2., 2.]]
-note       expected shape (2, 1), got (1, 2)
-also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key
-known      An empty ... does not part two arrays, so their axis is not moved to the front as in
-           NumPy. Seen in 1.9.1.
-python reproducers/ceb1cb.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · accepts invalid input · f12e8e (known)
-when       an index beyond 32 bits
-data [2., 3.]   i [4294967297]
-with       data[i]
-result     expected an error   got [3.]
-note       no error was raised
-also in    mxnet.np.ndarray.__getitem__
-known      An index is cut to 32 bits, so one that is far outside can act as a valid one. Seen in
-           1.9.1.
-python reproducers/f12e8e.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · gradient crashes · 6775c3 (known)
-when       a negative index
-data [2.]   cotangent [1.]   i [-1]
-with       data[i]
-gradient   expected a gradient or an error
-note       the process died: Segmentation fault
-also in    mxnet.np.ndarray.__getitem__
-agree with the spec: paddle.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.
-python reproducers/6775c3.py
-
-mxnet 1.9.1 · mxnet.np.ndarray.__getitem__ · crash · 4d0ae8 (known)
-when       an empty operand, a mask in the key
-data []   mask []
-with       data[mask]
+data [2.]
+with       data[1:0]
 result     expected []
-note       the process died: Segmentation fault
-also in    mxnet.nd.contrib.boolean_mask
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      A mask of length 0 ends the process. Seen in 1.9.1.
-python reproducers/4d0ae8.py
-
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
-when       a slice that selects nothing
-data [[2.]]
-with       data[:, 1:]
-result     expected &lt;empty, shape (1, 0)&gt;
-error      MXNetError: Traceback (most recent call last): File
-           "../src/c_api/../operator/tensor/matrix_op-inl.h", line 105 MXNetError: Check failed:
-           src_idx &lt; dshape_len (1 vs. 1) :
+error      MXNetError: Traceback (most recent call last): File "../src/ndarray/ndarray.cc", line 284
+           MXNetError: Check failed: begin &lt;= end (1 vs. 0) : Invalid slicing range [1, 0)
 also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
 agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
            tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
@@ -3209,19 +2873,19 @@ known      In the operators behind a subscript, a length of 0 still means "unkno
 python reproducers/e031d0.py
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · eb1038 (known)
-when       dtype=float32, data of rank 4 or more, a slice bound outside its axis
-data [[[[2.]], [[3.]]], [[[4.]], [[5.]]]]
-with       data[-3:, 0]
-result     expected [[[2.]], [[4.]]]
+when       dtype=float32, data of rank 2 or more, a slice bound outside its axis
+data [[2., 3.], [4., 5.]]
+with       data[-3:, 1:]
+result     expected [[3.], [5.]]
 error      MXNetError: MXNetError: could not construct a sub-memory
-also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+also in    mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
 agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
            tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
            torch.Tensor.__getitem__:key
 known      A slice bound before the start reaches oneDNN as it is, which refuses it. Seen in 1.9.1.
 python reproducers/eb1038.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.np.ndarray.__setitem__" time="43.408868">
+    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.nd.NDArray.__setitem__" time="18.286113">
       <system-out>1,680 cases checked
 
 mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · ceddaf (known)
@@ -3252,7 +2916,7 @@ python reproducers/579ebc.py
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · ceb1cb (known)
 when       ... in the key, arrays that only an integer or an empty ... moves to the front
 data [[[2.]]]   i [0, 0]
-with       data[:, 0, ..., i]
+with       data[:, i, ..., 0]
 result     expected [[2.], [2.]]   got [[2., 2.]]
 note       expected shape (2, 1), got (1, 2)
 also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
@@ -3283,14 +2947,26 @@ also in    mxnet.np.ndarray.__setitem__
 known      An array of indices is not checked, so the write lands outside the data. Seen in 1.9.1.
 python reproducers/941aa4.py
 
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · a1a41d (known)
+when       a single index or tuple with no axis of its own
+data [2.]   i 0
+with       data[i]
+result     expected 2.
+error      AttributeError: 'NDArray' object has no attribute 'item'
+also in    mxnet.nd.NDArray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      A 0-d NDArray is refused as an index. Seen in 1.9.1.
+python reproducers/a1a41d.py
+
 mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
 when       a slice that selects nothing
-data [[2.]]
-with       data[:, 1:]
-result     expected &lt;empty, shape (1, 0)&gt;
-error      MXNetError: Traceback (most recent call last): File
-           "../src/c_api/../operator/tensor/matrix_op-inl.h", line 105 MXNetError: Check failed:
-           src_idx &lt; dshape_len (1 vs. 1) :
+data [2.]
+with       data[1:0]
+result     expected []
+error      MXNetError: Traceback (most recent call last): File "../src/ndarray/ndarray.cc", line 284
+           MXNetError: Check failed: begin &lt;= end (1 vs. 0) : Invalid slicing range [1, 0)
 also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
 agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
            tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
@@ -3299,30 +2975,17 @@ known      In the operators behind a subscript, a length of 0 still means "unkno
            axis", so much that is empty raises. Seen in 1.9.1.
 python reproducers/e031d0.py
 
-mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · eb1038 (known)
-when       dtype=float32, data of rank 4 or more, a slice bound outside its axis
-data [[[[2.]], [[3.]]], [[[4.]], [[5.]]]]
-with       data[-3:, 0]
-result     expected [[[2.]], [[4.]]]
-error      MXNetError: MXNetError: could not construct a sub-memory
-also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
-agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
-           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
-           torch.Tensor.__getitem__:key
-known      A slice bound before the start reaches oneDNN as it is, which refuses it. Seen in 1.9.1.
-python reproducers/eb1038.py
-
-mxnet 1.9.1 · mxnet.np.ndarray.__setitem__ · rejects valid input · 8d4447 (known)
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · rejects valid input · 8d4447 (known)
 when       access=write, data of rank 2 or more, updates with fewer axes that broadcast, None in the
            key
-data [[[2., 3.]]]   updates [[[[4., 5.]]]]
-with       data[:, :, None, None]
-result     expected [[[4., 5.]]]
-error      MXNetError: Traceback (most recent call last): File
-           "../src/operator/numpy/np_matrix_op.cc", line 437 MXNetError: Check failed:
-           dshape[axes[i]] == 1 (2 vs. 1) : cannot select an axis to squeeze out which has size=2
-           not equal to one
-agree with the spec: numpy.ndarray.__setitem__:key, torch.Tensor.__setitem__:key
+data [[[2.], [3.]]]   updates [[[4.]], [[5.]]]
+with       data[:, :, None]
+result     expected [[[4.], [5.]]]
+error      ValueError: operands could not be broadcast together with remapped
+           shapes[original-&gt;remapped]: (2, 1, 1) and requested shape (1, 2, 1)
+also in    mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
+           torch.Tensor.__setitem__:key
 known      With None in the key, a value that broadcasts is lined up with the wrong axes. Seen in
            1.9.1.
 python reproducers/8d4447.py
@@ -3342,7 +3005,218 @@ known      A subnormal Python number is refused as out of range. The parser does
            a later infinity can be refused too. Seen in 1.9.1.
 python reproducers/520ffd.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.boolean_mask" name="mxnet.nd.contrib.boolean_mask" time="1.863578">
+    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.np.ndarray.__getitem__" time="12.363644">
+      <system-out>1,200 cases checked
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong gradient · 6775c3 (known)
+when       a negative index
+data [2.]   cotangent [1.]   i [-1]
+with       data[i]
+d/data     expected [1.]   got [0.]
+also in    mxnet.np.ndarray.__getitem__
+agree with the spec: paddle.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.
+python reproducers/6775c3.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
+when       None in the key, an index array in the key
+data [2.]   i [0, 0]
+with       data[i, None]
+result     expected [[2.], [2.]]   got [[2., 2.]]
+note       expected shape (2, 1), got (1, 2)
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.experimental.numpy.ndarray.__getitem__, torch.Tensor.__getitem__:key
+known      With None in the key, the new axis of an advanced subscript is put in the wrong place.
+           Seen in 1.9.1.
+python reproducers/579ebc.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · ceb1cb (known)
+when       ... in the key, arrays that only an integer or an empty ... moves to the front
+data [[[2.]]]   i [0, 0]
+with       data[:, i, ..., 0]
+result     expected [[2.], [2.]]   got [[2., 2.]]
+note       expected shape (2, 1), got (1, 2)
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key
+known      An empty ... does not part two arrays, so their axis is not moved to the front as in
+           NumPy. Seen in 1.9.1.
+python reproducers/ceb1cb.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · accepts invalid input · f12e8e (known)
+when       an index beyond 32 bits
+data [2., 3., 4.]   i [4294967298]
+with       data[i]
+result     expected an error   got [4.]
+note       no error was raised
+also in    mxnet.np.ndarray.__getitem__
+known      An index is cut to 32 bits, so one that is far outside can act as a valid one. Seen in
+           1.9.1.
+python reproducers/f12e8e.py
+
+mxnet 1.9.1 · mxnet.np.ndarray.__getitem__ · crash · 4d0ae8 (known)
+when       an empty operand, a mask in the key
+data []   mask []
+with       data[mask]
+result     expected []
+note       the process died: Segmentation fault
+also in    mxnet.nd.contrib.boolean_mask
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      A mask of length 0 ends the process. Seen in 1.9.1.
+python reproducers/4d0ae8.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
+when       a slice that selects nothing
+data [2.]
+with       data[1:0]
+result     expected []
+error      MXNetError: Traceback (most recent call last): File "../src/ndarray/ndarray.cc", line 284
+           MXNetError: Check failed: begin &lt;= end (1 vs. 0) : Invalid slicing range [1, 0)
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      In the operators behind a subscript, a length of 0 still means "unknown" or "keep this
+           axis", so much that is empty raises. Seen in 1.9.1.
+python reproducers/e031d0.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · eb1038 (known)
+when       dtype=float32, data of rank 2 or more, a slice bound outside its axis
+data [[2., 3.], [4., 5.]]
+with       data[-3:, 1:]
+result     expected [[3.], [5.]]
+error      MXNetError: MXNetError: could not construct a sub-memory
+also in    mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      A slice bound before the start reaches oneDNN as it is, which refuses it. Seen in 1.9.1.
+python reproducers/eb1038.py</system-out>
+    </testcase>
+    <testcase classname="mxnet.cpu.eager.subscript" name="mxnet.np.ndarray.__setitem__" time="17.616372">
+      <system-out>1,680 cases checked
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · ceddaf (known)
+when       a negative index
+data [2.]   updates [3.]   i [-1]
+with       data[i], access=write
+result     expected [3.]   got [2.]
+also in    mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
+           torch.Tensor.__setitem__:key
+known      Beside or in an array, a negative index does not count from the end, so the write lands
+           outside the data. Seen in 1.9.1.
+python reproducers/ceddaf.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · 579ebc (known)
+when       None in the key, an index array in the key
+data [2.]   i [0, 0]
+with       data[i, None]
+result     expected [[2.], [2.]]   got [[2., 2.]]
+note       expected shape (2, 1), got (1, 2)
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.experimental.numpy.ndarray.__getitem__, torch.Tensor.__getitem__:key
+known      With None in the key, the new axis of an advanced subscript is put in the wrong place.
+           Seen in 1.9.1.
+python reproducers/579ebc.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · wrong shape · ceb1cb (known)
+when       ... in the key, arrays that only an integer or an empty ... moves to the front
+data [[[2.]]]   i [0, 0]
+with       data[:, i, ..., 0]
+result     expected [[2.], [2.]]   got [[2., 2.]]
+note       expected shape (2, 1), got (1, 2)
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key
+known      An empty ... does not part two arrays, so their axis is not moved to the front as in
+           NumPy. Seen in 1.9.1.
+python reproducers/ceb1cb.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · wrong value · 268a1b (known)
+when       access=fill, a negative zero
+data [2.]   updates -0.
+with       data[:]
+result     expected [-0.]   got [0.]
+also in    mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
+           torch.Tensor.__setitem__:key
+known      A Python number reaches the operator as a float in text, which loses the sign of a zero
+           and the last bits of a 64-bit value. Seen in 1.9.1.
+python reproducers/268a1b.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · writes out of bounds · 941aa4 (known)
+when       an out-of-bounds index
+data [2.]   updates [3.]   i [4]
+with       data[i], access=write
+data       expected no write outside the operands
+note       the call wrote beside its data
+also in    mxnet.np.ndarray.__setitem__
+known      An array of indices is not checked, so the write lands outside the data. Seen in 1.9.1.
+python reproducers/941aa4.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · e031d0 (known)
+when       a slice that selects nothing
+data [2.]
+with       data[1:0]
+result     expected []
+error      MXNetError: Traceback (most recent call last): File "../src/ndarray/ndarray.cc", line 284
+           MXNetError: Check failed: begin &lt;= end (1 vs. 0) : Invalid slicing range [1, 0)
+also in    mxnet.nd.NDArray.__setitem__, mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      In the operators behind a subscript, a length of 0 still means "unknown" or "keep this
+           axis", so much that is empty raises. Seen in 1.9.1.
+python reproducers/e031d0.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__getitem__ · rejects valid input · eb1038 (known)
+when       dtype=float32, data of rank 2 or more, a slice bound outside its axis
+data [[2., 3.], [4., 5.]]
+with       data[-3:, 1:]
+result     expected [[3.], [5.]]
+error      MXNetError: MXNetError: could not construct a sub-memory
+also in    mxnet.np.ndarray.__getitem__, mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
+           tf.Tensor.__getitem__, tf.experimental.numpy.ndarray.__getitem__,
+           torch.Tensor.__getitem__:key
+known      A slice bound before the start reaches oneDNN as it is, which refuses it. Seen in 1.9.1.
+python reproducers/eb1038.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · rejects valid input · 8d4447 (known)
+when       access=write, data of rank 2 or more, updates with fewer axes that broadcast, None in the
+           key
+data [[[2.], [3.]]]   updates [[[4.]], [[5.]]]
+with       data[:, :, None]
+result     expected [[[4.], [5.]]]
+error      ValueError: operands could not be broadcast together with remapped
+           shapes[original-&gt;remapped]: (2, 1, 1) and requested shape (1, 2, 1)
+also in    mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
+           torch.Tensor.__setitem__:key
+known      With None in the key, a value that broadcasts is lined up with the wrong axes. Seen in
+           1.9.1.
+python reproducers/8d4447.py
+
+mxnet 1.9.1 · mxnet.nd.NDArray.__setitem__ · rejects valid input · 520ffd (known)
+when       access=fill, dtype=float64, a subnormal value
+data [2.]   updates 5.562684646268003e-309
+with       data[:], float64 data
+result     expected [5.562684646268003e-309]
+error      MXNetError: MXNetError: Out of range value for value, value='5.562684646268003e-309', in
+           operator _full(name="", dtype="float64", value="5.562684646268003e-309", ctx="cpu(0)",
+           shape="(1,)")
+also in    mxnet.np.ndarray.__setitem__
+agree with the spec: numpy.ndarray.__setitem__:key, paddle.Tensor.__setitem__,
+           torch.Tensor.__setitem__:key
+known      A subnormal Python number is refused as out of range. The parser does not clear errno, so
+           a later infinity can be refused too. Seen in 1.9.1.
+python reproducers/520ffd.py</system-out>
+    </testcase>
+    <testcase classname="mxnet.cpu.eager.boolean_mask" name="mxnet.nd.contrib.boolean_mask" time="1.032926">
       <system-out>300 cases checked
 
 mxnet 1.9.1 · mxnet.np.ndarray.__getitem__ · crash · 4d0ae8 (known)
@@ -3358,7 +3232,7 @@ agree with the spec: numpy.ndarray.__getitem__:key, paddle.Tensor.__getitem__,
 known      A mask of length 0 ends the process. Seen in 1.9.1.
 python reproducers/4d0ae8.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.embedding" name="mxnet.nd.Embedding" time="5.312755">
+    <testcase classname="mxnet.cpu.eager.embedding" name="mxnet.nd.Embedding" time="3.002846">
       <system-out>360 cases checked
 
 mxnet 1.9.1 · mxnet.nd.Embedding · gradient raises · 2edd00 (known)
@@ -3366,7 +3240,7 @@ when       sparse=True, dtype=float64 or float16
 data [[2.]]   indices [0]   cotangent [[1.]]
 with       float64 data
 gradient   expected a gradient
-error      MXNetError: [17:22:26] ../src/executor/infer_graph_attr_pass.cc:101: Check failed:
+error      MXNetError: [16:57:59] ../src/executor/infer_graph_attr_pass.cc:101: Check failed:
            (rshape[eid]) == (rshape[idx.entry_id(fnode.inputs[i])]) Backward shape inconsistent with
            the forward shape
 agree with the spec: paddle.nn.functional.embedding, tf.nn.embedding_lookup,
@@ -3388,25 +3262,26 @@ known      The sparse gradient casts the number of rows to the dtype of the indi
            them out of bounds. Seen in 1.9.1.
 python reproducers/e761b8.py</system-out>
     </testcase>
-    <testcase classname="mxnet.cpu.eager.program" name="mxnet.program" time="20.352252">
+    <testcase classname="mxnet.cpu.eager.program" name="mxnet.program" time="4.210323">
       <system-out>600 cases checked
 
 mxnet 1.9.1 · mxnet.program · wrong value · fd0226 (known)
-when       a negative index, a write with index arrays, a write to an operand, the step add_at
-x [1., 2., 3.]   a [4., 5., 6.]   i [1, -3, -1]
-program    x[i] += a
-x          expected [6., 6., 9.]   got [1., 6., 3.]
+when       a negative index, a write with index arrays, a write to an operand, the step assign
+x [[1., 2., 3.], [4., 5., 6.], [7., 8., 9.]]   a [[10., 11., 12.], [13., 14., 15.], [16., 17., 18.]]
+i [0, -1, 1]
+program    x[i] = a
+x          expected [[10., 11., 12.], [16., 17., 18.], [13., 14., 15.]]
+           got [[10., 11., 12.], [16., 17., 18.], [7., 8., 9.]]
 agree with the spec: numpy.program, paddle.program, torch.program
 known      In an array of a key, a negative index does not count from the end, so the write lands
            outside the data. Seen in 1.9.1.
 python reproducers/fd0226.py
 
-mxnet 1.9.1 · mxnet.program · gradient crashes · b66748 (known)
-when       a negative index, a read with index arrays, the step subscript
-cotangent [[1.], [1.]]   a [[1.], [2.]]   i [1, -2]
-program    b = a[i]
-gradient   expected a gradient or an error
-note       the process died: Aborted
+mxnet 1.9.1 · mxnet.program · wrong gradient · b66748 (known)
+when       a negative index, duplicate indices, a read with index arrays, the step subscript
+cotangent [1., 1., 1., 1., 1., 1., 1.]   c [1., 2., 3., 4., 5., 6., 7.]   j [4, 1, 4, 2, 0, -6, -6]
+program    d = c[j]
+d/c        expected [1., 3., 1., 0., 2., 0., 0.]   got [1., 1., 1., 0., 2., 0., 0.]
 agree with the spec: paddle.program, torch.program
 known      The gradient of gather_nd does not count a negative index from the end. Seen in 1.9.1.
 python reproducers/b66748.py</system-out>

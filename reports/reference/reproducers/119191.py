@@ -7,8 +7,8 @@ import paddle
 
 signal.alarm(10)  # a framework's own handler of a crash may hang
 paddle.set_device('cpu')
-data = paddle.to_tensor([[2.0, 3.0]], 'float32')
+data = paddle.to_tensor([[2.0], [3.0]], 'float32')
 i = paddle.to_tensor([0], 'int64')
-out = data[i, ::-1]
+out = data[::-1, i]
 actual = out.numpy()
 print('got', actual)

@@ -9,7 +9,7 @@ mx.set_np_shape(True)
 
 signal.alarm(10)  # a framework's own handler of a crash may hang
 data = mx.nd.array(np.zeros((0,), 'float32'), dtype='float32')
-indices = mx.nd.array([0], dtype='uint8')
+indices = mx.nd.array([1], dtype='uint8')
 try:
     out = mx.nd.take(data, indices, 0, 'raise')
     actual = out.asnumpy()

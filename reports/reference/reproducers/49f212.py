@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.Tensor.scatter_reduce_: wrong gradient with reduce=mul, dtype=complex64 or complex128.
+# torch 2.16.0+cu132, torch.Tensor.scatter_reduce_: wrong gradient with reduce=mul, dtype=complex64 or complex128.
 import numpy as np
 import torch
 

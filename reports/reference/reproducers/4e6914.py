@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.nn.functional.embedding_bag: crash with reduce=add or max, sparse=True, boundaries=offsets, dtype=float32, boundaries that do not divide the items.
+# torch 2.16.0+cu132, torch.nn.functional.embedding_bag: crash with reduce=add or max, sparse=True, boundaries=offsets, dtype=float32, boundaries that do not divide the items.
 import os
 if os.fork():  # the rest runs in a child, so that a crash also ends with status 1
     raise SystemExit("the child process failed" if os.wait()[1] else 0)

@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.nn.functional.embedding_bag: wrong value with reduce=max, sparse=False, a segment or bag of two or more items, a NaN.
+# torch 2.16.0+cu132, torch.nn.functional.embedding_bag: wrong value with reduce=max, sparse=False, a segment or bag of two or more items, a NaN.
 import numpy as np
 import torch
 SEGMENT_REDUCTIONS = {'add': 'sum', 'mul': 'prod', 'mean': 'mean', 'min': 'min', 'max': 'max'}

@@ -4,10 +4,10 @@ import paddle
 
 paddle.set_device('cpu')
 data = paddle.to_tensor([[3.0, 2.0, 6.0], [7.0, 8.0, 9.0], [10.0, 4.0, 5.0]], 'float32')
-mask = paddle.to_tensor([True, False, False], 'bool')
+mask = paddle.to_tensor([False, False, True], 'bool')
 updates = paddle.to_tensor(11.0, 'float32')
 data[:, mask] = updates.item()
 actual = data.numpy()
-expected = np.array([[11.0, 2.0, 6.0], [11.0, 8.0, 9.0], [11.0, 4.0, 5.0]], 'float32')
+expected = np.array([[3.0, 2.0, 11.0], [7.0, 8.0, 11.0], [10.0, 4.0, 11.0]], 'float32')
 print('expected', expected, 'got', actual)
 np.testing.assert_array_equal(actual, expected)

@@ -3,10 +3,10 @@ import numpy as np
 import paddle
 
 paddle.set_device('cpu')
-data = paddle.to_tensor([2], 'int64')
-updates = paddle.to_tensor(np.array(1446695320235997535, 'int64'), 'int64')
-data[:] = updates.item()
+data = paddle.to_tensor([2], 'int32')
+updates = paddle.to_tensor(np.array(384068711, 'int32'), 'int32')
+data[()] = updates.item()
 actual = data.numpy()
-expected = np.array([1446695320235997535], 'int64')
+expected = np.array([384068711], 'int32')
 print('expected', expected, 'got', actual)
 np.testing.assert_array_equal(actual, expected)

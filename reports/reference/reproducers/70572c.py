@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.Tensor.__getitem__:key: wrong shape with indices that span 2 or more axes of their own, a key of one item, a Python list in the key.
+# torch 2.16.0+cu132, torch.Tensor.__getitem__:key: wrong shape with indices that span 2 or more axes of their own, a key of one item, a Python list in the key.
 import numpy as np
 import torch
 

@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.index_reduce: wrong gradient with reduce=mean, include_self=True, dtype=float16 or bfloat16, all indices equal, an index at the start of the axis, an operand or an axis of 2048 or more elements.
+# torch 2.16.0+cu132, torch.index_reduce: wrong gradient with reduce=mean, include_self=True, dtype=float16 or bfloat16, all indices equal, an index at the start of the axis, an operand or an axis of 2048 or more elements.
 import numpy as np
 import torch
 

@@ -4,7 +4,7 @@ import mxnet as mx
 mx.set_np_shape(True)
 
 data = mx.nd.array([2.0], dtype='float32')
-out = data[..., 0]
+out = data[0, ...]
 mx.nd.waitall()
 actual = out.asnumpy()
 expected = np.array(2.0, 'float32')

@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.take_along_dim: accepts invalid input with an out-of-bounds index.
+# torch 2.16.0+cu132, torch.take_along_dim: accepts invalid input with an out-of-bounds index.
 import torch
 
 data = torch.tensor([2.0], dtype=torch.float32)

@@ -41,7 +41,7 @@ ALIGNMENT = 64
 def poison(dtype, is_written):
     """An infinity shows even when it is multiplied by zero, but would hide what is added to it."""
     values = [np.inf, -np.inf, np.nan] if dtype.kind in 'fc' and (not is_written) else [96]
-    return np.resize(np.array(values).astype(dtype), LONGEST_BAND)
+    return np.tile(np.array(values).astype(dtype), LONGEST_BAND // len(values) + 1)
 
 class Guarded:
     """Room for an array, between two bands that are at least a row long."""
@@ -58,8 +58,10 @@ class Guarded:
         length = (self.stop + self.start) * like.itemsize
         block = np.empty(length + ALIGNMENT, np.uint8)
         self.flat = block[-block.ctypes.data % ALIGNMENT:][:length].view(like.dtype)
-        self.band = poison(like.dtype, self.is_written)[:self.start]
-        self.flat[:self.start], self.flat[self.stop:] = (self.band, self.band)
+        band = poison(like.dtype, self.is_written)[:self.start]
+        self.before, self.after = (self.flat[:self.start], self.flat[self.stop:])
+        self.before[:], self.after[:] = (band, band)
+        self.band, self.read_back = (band.tobytes(), None)
         self.array = self.flat[self.start:self.stop].reshape(like.shape)
 
     def holding(self, array):
@@ -72,14 +74,14 @@ class Guarded:
         """For a conversion that copies: the bands are copied too, and the operand is a view of the copy."""
         self.holding(array)
         flat = convert(self.flat)
-        self.read_back = lambda: np.concatenate([to_numpy(flat[:self.start]), to_numpy(flat[self.stop:])])
-        self.converted_bands = self.read_back().tobytes()
+        if self.read_back is None:
+            self.band = to_numpy(flat[:self.start]).tobytes()
+        self.read_back = lambda: (to_numpy(flat[:self.start]), to_numpy(flat[self.stop:]))
         return flat[self.start:self.stop].reshape(array.shape)
 
     def is_intact(self):
-        if self.read_back is None:
-            return bool(self.flat[:self.start].tobytes() == self.flat[self.stop:].tobytes() == self.band.tobytes())
-        return bool(self.read_back().tobytes() == self.converted_bands)
+        before, after = (self.before, self.after) if self.read_back is None else self.read_back()
+        return bool(before.tobytes() == after.tobytes() == self.band)
 
 def main():
     after_fork()

@@ -12,14 +12,14 @@ def main():
     for _ in range(48):
         paddle.set_device('cpu')
         data = paddle.to_tensor([2.0], 'float32')
-        indices = paddle.to_tensor([0], 'int64')
-        updates = paddle.to_tensor([3.0, 4.0], 'float32')
+        indices = paddle.to_tensor(np.zeros((0,), 'int64'), 'int64')
+        updates = paddle.to_tensor([3.0], 'float32')
         data.stop_gradient = False
         updates.stop_gradient = False
         out = paddle.scatter(data, indices, updates, overwrite=True)
         out.backward(paddle.to_tensor([1.0], 'float32'))
         actual = updates.grad.numpy()
-        expected = np.array([1.0, 0.0], 'float32')
+        expected = np.array([0.0], 'float32')
         print('expected', expected, 'got', actual)
         np.testing.assert_array_equal(actual, expected)
 

@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.segment_reduce: crash with boundaries=offsets, dtype=float32 or float64 or float16 or bfloat16, index_dtype=int64, boundaries that do not divide the items.
+# torch 2.16.0+cu132, torch.segment_reduce: crash with boundaries=offsets, dtype=float32 or float64 or float16 or bfloat16, index_dtype=int64, boundaries that do not divide the items.
 import os
 if os.fork():  # the rest runs in a child, so that a crash also ends with status 1
     raise SystemExit("the child process failed" if os.wait()[1] else 0)

@@ -1,10 +1,10 @@
-# torch 2.13.0+cpu, torch.Tensor.__getitem__:key: rejects valid input with index_dtype=int64, ... in the key, a Python list in the key, a mask of rank 2 or more.
+# torch 2.16.0+cu132, torch.Tensor.__getitem__:key: rejects valid input with index_dtype=int64, ... in the key, a Python list in the key, a mask of rank 2 or more.
 import numpy as np
 import torch
 
-data = torch.tensor([[2.0, 3.0, 4.0, 5.0]], dtype=torch.float32)
-out = data[..., [[False, False, False, True]]]
+data = torch.tensor([[2.0]], dtype=torch.float32)
+out = data[..., [[True]]]
 actual = out.detach().cpu().numpy()
-expected = np.array([5.0], 'float32')
+expected = np.array([2.0], 'float32')
 print('expected', expected, 'got', actual)
 assert actual.shape == (1,), f'expected shape (1,), got {actual.shape}'

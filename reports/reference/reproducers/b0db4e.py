@@ -6,16 +6,13 @@ import signal
 import numpy as np
 import paddle
 
-def swap_ends(tensor):
-    return tensor.transpose([tensor.ndim - 1, *range(1, tensor.ndim - 1), 0] if tensor.ndim > 1 else [0])
-
 signal.alarm(10)  # a framework's own handler of a crash may hang
 paddle.set_device('cpu')
-data = swap_ends(paddle.to_tensor([[2.0, 4.0], [3.0, 5.0]], 'float32'))
-i = paddle.to_tensor([0], 'int64')
-updates = paddle.to_tensor([[6.0, 7.0]], 'float32')
+data = paddle.to_tensor([2.0, 0.0, 3.0, 0.0], 'float32')[..., ::2]
+i = paddle.to_tensor([1], 'int64')
+updates = paddle.to_tensor([4.0], 'float32')
 data[i] = updates
 actual = data.numpy()
-expected = np.array([[6.0, 7.0], [4.0, 5.0]], 'float32')
+expected = np.array([2.0, 4.0], 'float32')
 print('expected', expected, 'got', actual)
 np.testing.assert_array_equal(actual, expected)

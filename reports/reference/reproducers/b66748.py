@@ -1,49 +1,18 @@
-# mxnet 1.9.1, mxnet.program: gradient crashes with a negative index, a read with index arrays, the step subscript.
-import os
-os.environ.setdefault("OMP_NUM_THREADS", "2")  # some frameworks default to one
-import ctypes
-import multiprocessing
-import signal
-import sys
+# mxnet 1.9.1, mxnet.program: wrong gradient with a negative index, duplicate indices, a read with index arrays, the step subscript.
+import numpy as np
 import mxnet as mx
 mx.set_np_shape(True)
 
-def after_fork():
-    """MXNet's fork handler turns OpenMP off and no API turns it on, so its settings object is constructed again."""
-    get, construct = ('_ZN5mxnet6engine6OpenMP3GetEv', '_ZN5mxnet6engine6OpenMPC1Ev')
-    if hasattr(mx.base._LIB, get):
-        settings = ctypes.CFUNCTYPE(ctypes.c_void_p)((get, mx.base._LIB))()
-        ctypes.CFUNCTYPE(None, ctypes.c_void_p)((construct, mx.base._LIB))(settings)
-
-def main():
-    after_fork()
-    for _ in range(48):
-        def program(a, i):
-            b = a[i]
-            return b
-        a = mx.nd.array([[1.0], [2.0]], dtype='float32')
-        i = mx.nd.array([1, -2], dtype='int64')
-        with mx.autograd.record():
-            a.attach_grad()
-            b = program(a, i)
-        b.backward(mx.nd.array([[1.0], [1.0]], dtype='float32'))
-        actual = a.grad.asnumpy()
-        print('got', actual)
-
-def guarded():
-    for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL):
-        signal.signal(number, signal.SIG_DFL)  # a framework's own handler may hang
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(1, signal.SIGKILL)  # end with the parent
-        ctypes.CDLL(None).mallopt(-6, 0x33)  # fresh memory is not zero
-    main()
-
-# In a child process, so that a crash or a hang also ends with status 1.
-if __name__ == "__main__":
-    for _ in range(3):
-        child = multiprocessing.get_context("fork").Process(target=guarded, daemon=True)
-        child.start()
-        child.join(300)
-        child.kill()
-        if child.exitcode != 0:
-            sys.exit("the child process failed" if child.exitcode else "still running")
+def program(c, j):
+    d = c[j]
+    return d
+c = mx.nd.array([1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0], dtype='float32')
+j = mx.nd.array([4, 1, 4, 2, 0, -6, -6], dtype='int64')
+with mx.autograd.record():
+    c.attach_grad()
+    d = program(c, j)
+d.backward(mx.nd.array([1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0], dtype='float32'))
+actual = c.grad.asnumpy()
+expected = np.array([1.0, 3.0, 1.0, 0.0, 2.0, 0.0, 0.0], 'float32')
+print('expected', expected, 'got', actual)
+np.testing.assert_array_equal(actual, expected)

@@ -5,7 +5,7 @@ import paddle
 paddle.set_device('cpu')
 data = paddle.to_tensor([[2.0], [3.0]], 'float32')
 indices = paddle.to_tensor([[0, 0]], 'int64')
-updates = paddle.to_tensor([[4.0]], 'float32')
+updates = paddle.to_tensor(4.0, 'float32')
 out = paddle.put_along_axis(data, indices, updates, 1, 'assign', True, True)
 actual = out.numpy()
 expected = np.array([4.0], 'float32')

@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.nn.functional.embedding_bag: rejects valid input with boundaries=rows, an empty operand, an empty segment or bag at the end.
+# torch 2.16.0+cu132, torch.nn.functional.embedding_bag: rejects valid input with boundaries=rows, an empty operand, an empty segment or bag at the end.
 import numpy as np
 import torch
 

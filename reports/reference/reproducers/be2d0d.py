@@ -3,9 +3,9 @@ import numpy as np
 import paddle
 
 paddle.set_device('cpu')
-data = paddle.to_tensor([0.0], 'float32')
+data = paddle.to_tensor([2.0], 'float32')
 indices = paddle.to_tensor([0], 'int64')
-updates = paddle.to_tensor([0.0], 'float32')
+updates = paddle.to_tensor([2.0], 'float32')
 data.stop_gradient = False
 updates.stop_gradient = False
 out = paddle.put_along_axis(data, indices, updates, 0, 'amax', False, False)

@@ -5,7 +5,7 @@ mx.set_np_shape(True)
 
 data = mx.nd.array([[[2.0]]], dtype='float32')
 i = mx.nd.array([0, 0], dtype='int64')
-out = data[:, 0, ..., i]
+out = data[:, i, ..., 0]
 mx.nd.waitall()
 actual = out.asnumpy()
 expected = np.array([[2.0], [2.0]], 'float32')

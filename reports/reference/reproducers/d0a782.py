@@ -1,10 +1,10 @@
-# torch 2.13.0+cpu, torch.scatter_reduce: wrong gradient with reduce=max or min, a tie with an excluded element.
+# torch 2.16.0+cu132, torch.scatter_reduce: wrong gradient with reduce=max or min, a tie with an excluded element.
 import numpy as np
 import torch
 
-data = torch.tensor([2.0], dtype=torch.float32)
+data = torch.tensor([0.0], dtype=torch.float32)
 indices = torch.tensor([0], dtype=torch.int64)
-updates = torch.tensor([2.0], dtype=torch.float32)
+updates = torch.tensor([0.0], dtype=torch.float32)
 data.requires_grad_()
 updates.requires_grad_()
 out = torch.scatter_reduce(data, 0, indices, updates, 'amax', include_self=False)

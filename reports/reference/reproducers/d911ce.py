@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.index_fill: gradient raises with a negative index.
+# torch 2.16.0+cu132, torch.index_fill: gradient raises with a negative index.
 import torch
 
 data = torch.tensor([2.0], dtype=torch.float32)

@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.nn.functional.embedding: gradient raises with sparse=True, a single index or tuple with no axis of its own, a padding_idx.
+# torch 2.16.0+cu132, torch.nn.functional.embedding: gradient raises with sparse=True, a single index or tuple with no axis of its own, a padding_idx.
 import torch
 FLOAT8 = {torch.float8_e4m3fn: 'float8_e4m3fn', torch.float8_e5m2: 'float8_e5m2'}
 

@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.index_reduce: gradient raises with include_self=False, index_dtype=int32.
+# torch 2.16.0+cu132, torch.index_reduce: gradient raises with include_self=False, index_dtype=int32.
 import torch
 
 data = torch.tensor([2.0], dtype=torch.float32)

@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.Tensor.index_reduce_: rejects valid input with reduce=mul, dtype=float16 or bfloat16, data of rank 2 or more.
+# torch 2.16.0+cu132, torch.Tensor.index_reduce_: rejects valid input with reduce=mul, dtype=float16 or bfloat16, data of rank 2 or more.
 import numpy as np
 import torch
 

@@ -3,8 +3,8 @@ import numpy as np
 import mxnet as mx
 mx.set_np_shape(True)
 
-data = mx.nd.array([2.0, 3.0], dtype='float32')
-i = mx.nd.array(np.array([4294967297], 'int64'), dtype='int64')
+data = mx.nd.array([2.0, 3.0, 4.0], dtype='float32')
+i = mx.nd.array(np.array([4294967298], 'int64'), dtype='int64')
 try:
     out = data[i]
     mx.nd.waitall()

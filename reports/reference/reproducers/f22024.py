@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.Tensor.__getitem__:key: wrong shape with arrays that only an integer or an empty ... moves to the front.
+# torch 2.16.0+cu132, torch.Tensor.__getitem__:key: wrong shape with arrays that only an integer or an empty ... moves to the front.
 import numpy as np
 import torch
 

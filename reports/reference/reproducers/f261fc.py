@@ -1,20 +1,19 @@
-# torch 2.13.0+cpu, torch.Tensor.scatter_reduce_: wrong gradient with reduce=min, include_self=True, axes before the indexed one, updates larger than the indices.
+# torch 2.16.0+cu132, torch.scatter_reduce: wrong gradient with reduce=max, updates larger than the indices.
 import numpy as np
 import torch
 
-data = torch.tensor([[2.0]], dtype=torch.float32)
-indices = torch.tensor([[0]], dtype=torch.int64)
-updates = torch.tensor([[3.0], [2.0]], dtype=torch.float32)
+data = torch.tensor([2.0], dtype=torch.float32)
+indices = torch.tensor([0], dtype=torch.int64)
+updates = torch.tensor([3.0, 3.0], dtype=torch.float32)
 try:
     data.requires_grad_()
     updates.requires_grad_()
-    out = data.clone()
-    out.scatter_reduce_(1, indices, updates, 'amin', include_self=True)
-    out.backward(torch.tensor([[1.0]], dtype=torch.float32))
+    out = torch.scatter_reduce(data, 0, indices, updates, 'amax', include_self=True)
+    out.backward(torch.tensor([1.0], dtype=torch.float32))
     actual = updates.grad.detach().cpu().numpy()
 except Exception as error:
     print('refusing this input is fine:', error)
 else:
-    expected = np.array([[0.0], [0.0]], 'float32')
+    expected = np.array([1.0, 0.0], 'float32')
     print('expected', expected, 'got', actual)
     np.testing.assert_array_equal(actual, expected)

@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.scatter_reduce: wrong second-order derivative with reduce=mul, include_self=False, a NaN.
+# torch 2.16.0+cu132, torch.scatter_reduce: wrong second-order derivative with reduce=mul, include_self=False, a NaN.
 import numpy as np
 import torch
 

@@ -1,4 +1,4 @@
-# torch 2.13.0+cpu, torch.scatter_reduce: wrong forward-mode derivative with reduce=mul.
+# torch 2.16.0+cu132, torch.scatter_reduce: wrong forward-mode derivative with reduce=mul.
 import numpy as np
 import torch
 from torch.autograd import forward_ad
