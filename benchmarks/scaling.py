@@ -12,6 +12,7 @@ import time
 import timeit
 import tracemalloc
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -52,16 +53,16 @@ def large_cases(size):
 
 
 def large_derived_cases(size):
-    """These have no formula, so `evaluate` does not take them."""
+    """These have no formula, so `evaluate` does not take them. Each ends with the size of its result."""
     rows = size // 1000
     table, indices, mask = floats(rows, 250), RNG.integers(0, rows, 4 * rows), RNG.random((rows, 1000)) < 0.5
-    yield "embedding op", "embedding", {}, {"data": table, "indices": indices}
-    yield "x[i]", "subscript", {"key": "i"}, {"data": table, "i": indices}
+    yield "embedding op", "embedding", {}, {"data": table, "indices": indices}, size
+    yield "x[i]", "subscript", {"key": "i"}, {"data": table, "i": indices}, size
     written = {"data": floats(rows, 1000), "i": np.arange(8), "updates": floats(8, 1000)}
-    yield "x[i] = v", "subscript", {"key": "i"}, written
-    yield "masked_fill", "masked_fill", {}, {"data": floats(rows, 1000), "mask": mask, "updates": floats()}
+    yield "x[i] = v", "subscript", {"key": "i"}, written, size
+    yield "masked_fill", "masked_fill", {}, {"data": floats(rows, 1000), "mask": mask, "updates": floats()}, size
     segments = {"data": floats(rows, 1000), "lengths": np.full(rows // 10, 10)}
-    yield "segment sum", "segment_reduce", {"reduce": "add"}, segments
+    yield "segment sum", "segment_reduce", {"reduce": "add"}, segments, size // 10
 
 
 def peak_bytes(*arguments):
@@ -80,16 +81,20 @@ def peak_of_try(op, attrs, operands):
         return peak_bytes("try", Path(folder, "case.json"), "-b", "torch")
 
 
+@cache
+def idle_peak():
+    return peak_of_try("take", {}, {"data": floats(3), "indices": np.arange(2)})
+
+
 def memory():
     """`try` also takes gradients. Its peak is given less that for a small case."""
-    idle = peak_of_try("take", {}, {"data": floats(3), "indices": np.arange(2)})
     for name, op, attrs, operands in large_cases(10**7):
         tracemalloc.start()
         result = xcheck.evaluate(op, *operands, **attrs)
         given = sum(one.nbytes for one in operands)
         of_evaluate = tracemalloc.get_traced_memory()[1] + given
         tracemalloc.stop()
-        of_try = peak_of_try(op, attrs, dict(zip(OPERANDS, operands, strict=False))) - idle
+        of_try = peak_of_try(op, attrs, dict(zip(OPERANDS, operands, strict=False))) - idle_peak()
         size = given + result.nbytes
         print(
             f"{name}: evaluate peaks at {of_evaluate / size:.1f} times its operands and result, try {of_try / size:.1f}"
@@ -97,11 +102,9 @@ def memory():
 
 
 def derived_memory():
-    idle = peak_of_try("take", {}, {"data": floats(3), "indices": np.arange(2)})
-    for name, op, attrs, operands in large_derived_cases(10**7):
-        result = 4 * 10**6 if op == "segment_reduce" else 4 * 10**7
-        size = sum(one.nbytes for one in operands.values()) + result
-        print(f"{name}: try peaks at {(peak_of_try(op, attrs, operands) - idle) / size:.1f}", flush=True)
+    for name, op, attrs, operands, result_elements in large_derived_cases(10**7):
+        size = sum(one.nbytes for one in operands.values()) + result_elements * operands["data"].itemsize
+        print(f"{name}: try peaks at {(peak_of_try(op, attrs, operands) - idle_peak()) / size:.1f}", flush=True)
 
 
 def nanoseconds_per_element(runner, elements):
