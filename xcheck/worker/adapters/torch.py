@@ -108,6 +108,16 @@ def compiled(function: Any, dynamic: bool = True, backend: str = "inductor") -> 
     return torch.compile(function, fullgraph=True, dynamic=dynamic, backend=backend, options=options)
 
 
+def as_module(function: Any) -> Any:
+    """torch's exporters take a module, not a function."""
+
+    class Model(torch.nn.Module):  # type: ignore[misc]
+        def forward(self, *tensors: Any) -> Any:
+            return function(*[tensor.clone() for tensor in tensors])  # a model cannot write to its inputs
+
+    return Model().eval()
+
+
 def vmap(function: Any, axes: tuple[int | None, ...]) -> Any:
     return torch.vmap(function, axes)
 

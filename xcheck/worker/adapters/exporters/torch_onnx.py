@@ -2,11 +2,14 @@ from __future__ import annotations
 
 import contextlib
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import onnx
 import onnxscript
 import torch
+
+if TYPE_CHECKING:
+    from ..torch import as_module
 
 # An export imports these on first use, which would cost every fresh worker a second.
 PRELOAD = (
@@ -37,17 +40,12 @@ def prepare_compiler() -> None:
 
 def export(function: Any, operands: Any, dynamic: bool = False) -> bytes:
     """If `dynamic`, so are the lengths of 2 or more, unless the exporter itself needs them fixed."""
-
-    class Model(torch.nn.Module):  # type: ignore[misc]
-        def forward(self, *tensors: Any) -> Any:
-            return function(*[tensor.clone() for tensor in tensors])  # a model cannot write to its inputs
-
     lengths = tuple([torch.export.Dim.AUTO if length > 1 else None for length in one.shape] for one in operands)
     options = {
         "dynamic_shapes": (lengths,) if dynamic else None,
         "input_names": [f"x{at}" for at in range(len(operands))],
     }
-    program = torch.onnx.export(Model().eval(), tuple(operands), dynamo=True, verbose=False, **options)
+    program = torch.onnx.export(as_module(function), tuple(operands), dynamo=True, verbose=False, **options)
     # The model still gives a name to a length that tracing has fixed. Only the program's ranges tell.
     ranges = program.exported_program.range_constraints
     fixed = {str(name): int(span.lower) for name, span in ranges.items() if span.is_singleton()}

@@ -2,10 +2,13 @@ from __future__ import annotations
 
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import openvino
 import torch
+
+if TYPE_CHECKING:
+    from ..torch import as_module
 
 PRELOAD = ("openvino.frontend.pytorch.ts_decoder", "openvino.frontend.pytorch.fx_decoder", "torch.export._trace")
 
@@ -19,12 +22,8 @@ def validate(model: bytes) -> None:
 
 
 def export(function: Any, operands: Any) -> bytes:
-    class Model(torch.nn.Module):  # type: ignore[misc]
-        def forward(self, *tensors: Any) -> Any:
-            return function(*[tensor.clone() for tensor in tensors])  # a model cannot write to its inputs
-
     shapes = [openvino.PartialShape(list(operand.shape)) for operand in operands]
-    model = openvino.convert_model(torch.export.export(Model().eval(), tuple(operands)), input=shapes)
+    model = openvino.convert_model(torch.export.export(as_module(function), tuple(operands)), input=shapes)
     if len(model.inputs) != len(operands):
         raise RuntimeError("the exported model lacks one of the inputs")
     for position, port in enumerate(model.inputs):
