@@ -1,5 +1,6 @@
 """Blind campaigns on the real frameworks."""
 
+import json
 import os
 import subprocess
 import sys
@@ -142,6 +143,21 @@ def test_mxnet_2_adds_index_add_with_broadcast_gradients(campaign):
         assert result["version"].startswith("2.0") and result["gradients"] > 50
         assert result["features"]["updates_broadcast"] > 20
     assert len(report["results"]) == 2
+
+
+def test_a_run_of_huge_cases_finds_what_only_large_data_shows(xcheck, tmp_path):
+    (tmp_path / "vendor.py").write_text(
+        "import numpy as np\nright = np.take\n"
+        "def wrong(data, *rest, **options):\n"
+        "    out = right(data, *rest, **options)\n"
+        "    return np.zeros_like(out) if data.size >= 2**31 else out\n"
+        "np.take = wrong\n"
+    )
+    run = "run", "-b", "numpy", "--api", "numpy.take", "--size", "huge"
+    assert "No bugs found" in xcheck(*run, cwd=tmp_path, status=0).stdout
+    xcheck(*run, "--import", "vendor", "--out", "out", cwd=tmp_path, env={"PYTHONPATH": "."}, status=1)
+    (finding,) = json.loads((tmp_path / "out" / "report.json").read_text())["findings"]
+    assert "offset>=2^31" in finding["trigger"]
 
 
 def test_a_baseline_from_start_to_stale(xcheck, tmp_path):
