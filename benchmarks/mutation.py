@@ -82,10 +82,10 @@ def outcome(position, bug, seed):
         is_alike = ("invalid" in features) == is_invalid
         return entry.condition.holds(features) and is_alike and phase in features | {"forward"}
 
-    def send(runner, batch, *arguments):
+    def send(runner, batch, *arguments, **options):
         inside = list(map(is_planted, runner.subject.measure(batch)))
         if not any(inside):
-            return real_send(runner, batch, *arguments)
+            return real_send(runner, batch, *arguments, **options)
         groups = []
         for row, planted in enumerate(inside):
             case = batch.case(row)
