@@ -7,6 +7,7 @@ import sys
 import tomllib
 
 import msgspec
+import mutation
 import numpy as np
 import pytest
 
@@ -107,6 +108,13 @@ def test_duplicates_that_are_never_summed_are_not_the_known_race(xcheck, python_
     xcheck(*command, "--import", "vendor", cwd=tmp_path, env={"PYTHONPATH": "."}, status=1)
     findings = json.loads((tmp_path / "out" / "report.json").read_text())["findings"]
     assert any(one["kind"] == "value" and "duplicate_index" in one["trigger"] for one in findings if not one["known"])
+
+
+@pytest.mark.parametrize("bug", mutation.BUGS)
+def test_a_bug_planted_inside_a_shipped_entry_is_new(bug):
+    places = [(entry.apis[0], entry.trigger) for entry, _ in mutation.ENTRIES]
+    position = places.index(("torch.scatter_reduce", ["reduce=max|min", "excluded_tie"]))
+    assert mutation.outcome(position, bug, seed=0) == "new"
 
 
 def test_a_star_in_an_example_stands_for_one_value(tmp_path):
