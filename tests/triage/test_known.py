@@ -110,11 +110,17 @@ def test_duplicates_that_are_never_summed_are_not_the_known_race(xcheck, python_
     assert any(one["kind"] == "value" and "duplicate_index" in one["trigger"] for one in findings if not one["known"])
 
 
-@pytest.mark.parametrize("bug", mutation.BUGS)
-def test_a_bug_planted_inside_a_shipped_entry_is_new(bug):
+@pytest.mark.parametrize(
+    ("api", "trigger", "bug"),
+    [
+        ("torch.scatter_reduce", ["reduce=max|min", "excluded_tie"], "wrong value"),
+        # Compiled. Eager mode shares the planted error, and there its case shrinks into another known error.
+        ("tf.tensor_scatter_nd_min", ["duplicate_index", "empty_tuple"], "error"),
+    ],
+)
+def test_a_bug_planted_inside_a_shipped_entry_is_new(api, trigger, bug):
     places = [(entry.apis[0], entry.trigger) for entry, _ in mutation.ENTRIES]
-    position = places.index(("torch.scatter_reduce", ["reduce=max|min", "excluded_tie"]))
-    assert mutation.outcome(position, bug, seed=0) == "new"
+    assert mutation.outcome(places.index((api, trigger)), bug, seed=0) == "new"
 
 
 def test_a_star_in_an_example_stands_for_one_value(tmp_path):

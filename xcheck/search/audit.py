@@ -15,10 +15,8 @@ from xcheck.spec.case import Batch, Case
 from xcheck.spec.conditions import Condition
 from xcheck.spec.vocabulary import Features
 from xcheck.subject.failure import Failure
-from xcheck.triage.confirm import Triage
 from xcheck.triage.diagnosis import Diagnosis
-from xcheck.triage.examples import message_pattern
-from xcheck.triage.known import KnownBugs, describes
+from xcheck.triage.known import KnownBugs, describes, diagnose_apart
 
 
 @dataclass(frozen=True)
@@ -58,11 +56,7 @@ class Audit:
 
     def _diagnosis(self, seen: _Seen, matched: list[Entry]) -> Diagnosis | None:
         failure = seen.failure
-        rivals = [entry.condition for entry in matched if failure.phase in entry.phases]
-        triage = Triage(self.runner, failure, [one for one in rivals if not one.holds(seen.features)])
-        if any(one.holds(seen.features) for one in rivals) and failure.symptom == "error":
-            triage.must_match = lambda other: message_pattern(other) == message_pattern(failure)
-        diagnosis = triage.diagnose(seen.case)
+        diagnosis = diagnose_apart(self.runner, seen.case, failure, matched)
         self.runner.restart_worker()
         if diagnosis or failure.lethal or any(entry.flaky or entry.damages_memory for entry in matched):
             return diagnosis

@@ -33,7 +33,6 @@ from xcheck.spec.vocabulary import HUGE, Size
 from xcheck.subject.failure import Failure
 from xcheck.subject.huge import HugeStream
 from xcheck.subject.protocol import CaseStream, Draw
-from xcheck.triage.confirm import Triage
 from xcheck.triage.diagnosis import Diagnosis
 from xcheck.triage.examples import pattern_of
 from xcheck.triage.finding import describe, id_of, place_of
@@ -309,9 +308,8 @@ class Search:
         diagnosis = replace(diagnosis, stage=EAGER)
         if entry := self.known.entry_for(diagnosis) or eager.entry_for(diagnosis):
             return runner, diagnosis, entry
-        with eager.runner:
-            own = Triage(eager.runner, diagnosis.failure).diagnose(shared)
-        return (runner, diagnosis, None) if own is None else (eager.runner, own, eager.entry_for(own))
+        own = eager.diagnose(*shared)
+        return (runner, diagnosis, None) if own is None else (eager.runner, *own)
 
     def _report(self, diagnosis: Diagnosis) -> None:
         runner, diagnosis, entry = self._attributed(diagnosis)

@@ -13,7 +13,7 @@ from xcheck.spec.vocabulary import Features
 from xcheck.subject.failure import Failure
 from xcheck.triage.confirm import Triage
 from xcheck.triage.diagnosis import Diagnosis
-from xcheck.triage.examples import has_message, is_like, stored_case
+from xcheck.triage.examples import has_message, is_like, message_pattern, stored_case
 
 _RAISED = ("error", "refused_dtype", "missing", "mutation")  # the symptoms that only a message describes
 
@@ -43,6 +43,19 @@ class KnownBugs:
         diagnosis = Triage(self.runner, failure).diagnose_as_it_is(case)
         self.runner.restart_worker()
         return self.entry_for(diagnosis)
+
+    def diagnose(self, case: Case, failure: Failure) -> tuple[Diagnosis, Entry | None] | None:
+        """Shrink a case and look its bug up. If it shrinks into another known bug than its own, it goes round again."""
+        others: list[Entry] = []
+        while True:
+            with self.runner:
+                diagnosis = diagnose_apart(self.runner, case, failure, others)
+            if diagnosis is None:
+                return None
+            entry = self.entry_for(diagnosis)
+            if entry is None or entry in others or describes(entry, failure, self.runner.features_of(case)):
+                return diagnosis, entry
+            others.append(entry)
 
     def entry_near(self, features: Features) -> Entry | None:
         """A bug that an input with these features could run into, although it did not. Not one that is fixed."""
@@ -102,6 +115,16 @@ def describes(entry: Entry, failure: Failure, features: Features) -> bool:
     if failure.symptom in _RAISED and entry.examples:
         return any(has_message(example, failure) for example in entry.examples)
     return not entry.examples or any(example.error is None for example in entry.examples)
+
+
+def diagnose_apart(runner: Runner, case: Case, failure: Failure, entries: list[Entry]) -> Diagnosis | None:
+    """Without letting the case shrink into the bug of one of these entries."""
+    features = runner.features_of(case)
+    rivals = [entry.condition for entry in entries if failure.phase in entry.phases]
+    triage = Triage(runner, failure, [one for one in rivals if not one.holds(features)])
+    if any(one.holds(features) for one in rivals) and failure.symptom == "error":
+        triage.must_match = lambda other: message_pattern(other) == message_pattern(failure)
+    return triage.diagnose(case)
 
 
 def _fits(entry: Entry, diagnosis: Diagnosis) -> bool:

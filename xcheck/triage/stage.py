@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import msgspec
 
-from xcheck.backends.contract import Ruling
 from xcheck.execute.judge import Verdict
 from xcheck.execute.probing import learn_index_behaviours
 from xcheck.execute.runner import Runner
 from xcheck.spec.case import Case
+from xcheck.subject.failure import Failure
 from xcheck.triage.diagnosis import Diagnosis
 from xcheck.triage.examples import message_pattern
 
@@ -25,15 +25,19 @@ def eager_runner(runner: Runner) -> Runner | None:
     return None if api is None else Runner(replace(unit, api=api, mode="eager"), runner.host)
 
 
-def eager_failure(diagnosis: Diagnosis, runner: Runner, eager: Runner) -> Case | None:
-    """The diagnosis's case, or one of its lanes, if that fails in the same way in eager mode."""
+def eager_failure(diagnosis: Diagnosis, runner: Runner, eager: Runner) -> tuple[Case, Failure] | None:
+    """The diagnosis's case, or one of its lanes, if that fails in the same way in eager mode; and how it does."""
     if diagnosis.victim or not diagnosis.confirmed:
         return None
     batch = runner.subject.in_eager_mode(diagnosis.case)
     with eager:
         learn_index_behaviours(eager, batch.case(0))
-        cases = map(batch.case, range(len(batch)))
-        return next((case for case in cases if _fails(diagnosis, eager, case, eager.rule_on(case))), None)
+        for case in map(batch.case, range(len(batch))):
+            ruling = eager.rule_on(case)
+            for failure in [] if ruling.status == "not_run" else eager.run_case(case, ruling).failures.values():
+                if failure.family == diagnosis.failure.family:
+                    return case, failure
+    return None
 
 
 def compiler_stage(diagnosis: Diagnosis, runner: Runner) -> str:
@@ -52,8 +56,3 @@ def compiler_stage(diagnosis: Diagnosis, runner: Runner) -> str:
         if alike or (converts and verdict != Verdict()):
             return stage.name if alike else ""
     return stages[-1].name
-
-
-def _fails(diagnosis: Diagnosis, runner: Runner, case: Case, ruling: Ruling) -> bool:
-    failures = [] if ruling.status == "not_run" else runner.run_case(case, ruling).failures.values()
-    return any(failure.family == diagnosis.failure.family for failure in failures)
