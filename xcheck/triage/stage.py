@@ -33,8 +33,9 @@ def eager_failure(diagnosis: Diagnosis, runner: Runner, eager: Runner) -> tuple[
     with eager:
         learn_index_behaviours(eager, batch.case(0))
         for case in map(batch.case, range(len(batch))):
-            ruling = eager.rule_on(case)
-            for failure in [] if ruling.status == "not_run" else eager.run_case(case, ruling).failures.values():
+            if (ruling := eager.rule_on(case)).status == "not_run":
+                continue
+            for failure in eager.run_case(case, ruling).failures.values():
                 if failure.family == diagnosis.failure.family:
                     return case, failure
     return None
